@@ -1,0 +1,1 @@
+"""The abstract interpreter: Python's semantics, values, rows and the dataflow graph."""

@@ -1,0 +1,1 @@
+"""What the ML libraries do to rows: tables, and handlers where a table cannot say it."""

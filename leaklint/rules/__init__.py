@@ -1,0 +1,1 @@
+"""Queries on the dataflow graph, each rule beside its documentation."""

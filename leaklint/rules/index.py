@@ -37,3 +37,9 @@ RULES = {
         Rule("LK014", "unused-fit-before-split", "warning"),
     )
 }
+
+PRECEDENCE = (
+    *("LK008", "LK009", "LK007", "LK006", "LK012", "LK002", "LK003"),
+    *("LK001", "LK004", "LK005", "LK013", "LK014"),
+)
+"""Where several of these rules fit one call, the first wins. The others never compete."""

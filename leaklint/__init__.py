@@ -1,0 +1,33 @@
+"""Finds data leakage in ML scripts and notebooks, without running them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from leaklint.api import check_paths, check_source
+    from leaklint.errors import LeaklintError, SettingsError
+    from leaklint.findings import Finding, TraceStep
+
+__version__ = "0.1.0"
+
+__all__ = ["Finding", "LeaklintError", "SettingsError", "TraceStep", "check_paths", "check_source"]
+
+_HOMES = {
+    "Finding": "findings",
+    "TraceStep": "findings",
+    "LeaklintError": "errors",
+    "SettingsError": "errors",
+    "check_paths": "api",
+    "check_source": "api",
+}
+
+if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        """Import on first use: every run and every worker process passes through this file."""
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,98 @@
+"""One check, from paths to a report. The command line and the API both stand on it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from leaklint import runner
+from leaklint.errors import LeaklintError
+from leaklint.findings import Finding
+from leaklint.report.result import Report
+from leaklint.settings import Settings, SettingsFinder, project_root
+from leaklint.triage.sieve import BaselineMode, Sieve, relative
+
+CACHE_FOLDER = ".leaklint_cache"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    paths: Sequence[Path]
+    overlay: Mapping[Path, bytes] = field(default_factory=dict)
+    """Content that stands in for files, which need not exist. The keys are resolved paths."""
+    overrides: Mapping[str, object] = field(default_factory=dict)
+    override_prefix: str = ""
+    config: Path | None = None
+    isolated: bool = False
+
+    def projects(self) -> dict[Settings, list[Path]]:
+        """The files to check, grouped by the settings that govern them."""
+        for path in self.paths:
+            if path.resolve() not in self.overlay and not path.exists():
+                raise LeaklintError(f"{path}: no such file or folder")
+        finder = SettingsFinder(
+            default_root=self._default_root(),
+            overrides=self.overrides,
+            override_prefix=self.override_prefix,
+            config=self.config,
+            isolated=self.isolated,
+        )
+        named: dict[Settings, list[Path]] = defaultdict(list)
+        for path in map(Path.resolve, self.paths):
+            named[finder.of(path if path.is_dir() else path.parent)].append(path)
+        projects: dict[Settings, set[Path]] = defaultdict(set)
+        for outer, paths in named.items():
+            nested: dict[Settings, list[Path]] = defaultdict(list)
+            for file in _discover(paths, outer):
+                nested[finder.of(file.parent)].append(file)
+            for settings, files in nested.items():
+                projects[settings].update(
+                    files if settings is outer else _discover(files, settings)
+                )
+        return {settings: sorted(files) for settings, files in projects.items() if files}
+
+    def _default_root(self) -> Path:
+        common = Path(os.path.commonpath([p.resolve() for p in self.paths] or [Path.cwd()]))
+        return project_root(common) or Path.cwd()
+
+
+def check(
+    request: Request,
+    *,
+    jobs: int | None = None,
+    use_cache: bool = False,
+    baseline: BaselineMode = "use",
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    report = Report(overlay=request.overlay)
+    shown = cache(relative)
+    checked: dict[str, Settings] = {}
+    complete: set[str] = set()
+    found: dict[object, tuple[Finding, Settings]] = {}
+    for settings, files in request.projects().items():
+        outcome = runner.run(
+            files,
+            settings.declarations,
+            source_roots=settings.source_roots,
+            jobs=jobs,
+            cache_dir=settings.root / CACHE_FOLDER if use_cache else None,
+            overlay=request.overlay or None,
+            progress=progress,
+        )
+        checked |= dict.fromkeys(map(shown, outcome.files), settings)
+        complete.update(map(shown, outcome.complete))
+        report.faults += outcome.faults
+        for finding in outcome.findings:
+            trace = tuple(replace(step, path=shown(step.path)) for step in finding.trace)
+            finding = replace(finding, path=shown(finding.path), trace=trace)
+            found.setdefault((finding.place, finding.rule), (finding, settings))
+    report.files = sorted(checked)
+    sieve = Sieve(report=report, checked=checked, complete=complete & checked.keys())
+    sieve.sift(found.values(), baseline)
+    return report
+
+
+def _discover(paths: Sequence[Path], settings: Settings) -> list[Path]:
+    return runner.discover(paths, exclude=settings.exclude, root=settings.root)

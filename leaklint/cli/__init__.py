@@ -1,0 +1,17 @@
+"""The command line."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    try:
+        # Imported here so that Ctrl-C is quiet during start-up too.
+        from leaklint.cli.program import run
+
+        sys.exit(run(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,121 @@
+"""The flags that stand for settings, shared by the commands that analyse."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from leaklint.checking import Request
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_LISTS = {
+    "select": ("RULES", "Report only these rules: codes, names or the start of a code."),
+    "ignore": ("RULES", "Do not report these rules."),
+    "exclude": ("PATTERNS", "Skip these files and folders."),
+    "per-file-ignores": ("PATTERN:RULE", "Do not report a rule in these files."),
+    "levels": ("RULE=LEVEL", "Make a rule an error or a warning."),
+    "groups": ("COLUMNS", "Columns whose values must not fall on both sides of a split."),
+    "outcome": ("COLUMNS", "Columns that are predicted."),
+    "unavailable": ("COLUMNS", "Columns that are not yet known at prediction time."),
+    "source-roots": ("FOLDERS", "More folders in which to look for imported modules."),
+    "splitters": ("NAMES", "Your functions that split rows, by dotted name."),
+    "transformers": ("NAMES", "Your classes or functions that learn from rows."),
+    "stateless": ("NAMES", "Your classes or functions that learn nothing."),
+}
+REPORTING_KEYS = ("select", "ignore", "per-file-ignores", "levels")
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def settings_flags(*, without: Sequence[str] = ()) -> Callable[[Command], Command]:
+    flags = [
+        click.option(f"--{key}", multiple=True, metavar=metavar, help=text)
+        for key, (metavar, text) in _LISTS.items()
+        if key not in without
+    ]
+    flags += [
+        click.option(
+            "--task", metavar="TASK", help="`transductive` lets held-out predictors be read."
+        ),
+        click.option(
+            "--config",
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="Use this settings file for every path.",
+        ),
+        click.option("--isolated", is_flag=True, help="Use no settings file."),
+        click.option(
+            "--stdin-filename", type=FILE, help="Read standard input as if it were this file."
+        ),
+    ]
+
+    def decorate(command: Command) -> Command:
+        for flag in reversed(flags):
+            command = flag(command)
+        return command
+
+    return decorate
+
+
+def refuse_to_overwrite_source(output_file: Path | None) -> None:
+    """`-o train.py` is a slip of the hand that would cost the file."""
+    if output_file and output_file.suffix in (".py", ".ipynb"):
+        raise click.UsageError(f"--output-file: {str(output_file)!r} is the name of a source file.")
+
+
+def request(
+    paths: Sequence[Path],
+    *,
+    config: Path | None,
+    isolated: bool,
+    stdin_filename: Path | None,
+    **flags: Any,
+) -> "Request":
+    from leaklint.checking import Request
+
+    if config and isolated:
+        raise click.UsageError("--config and --isolated cannot be used together.")
+    overlay = {}
+    if stdin_filename or Path("-") in paths:
+        if any(path != Path("-") for path in paths):
+            raise click.UsageError("Standard input cannot be checked together with other paths.")
+        paths = [stdin_filename or Path("stdin.py")]
+        overlay = {paths[0].resolve(): sys.stdin.buffer.read()}
+    overrides = {
+        name.replace("_", "-"): _setting(name, value)
+        for name, value in flags.items()
+        if value not in (None, ())
+    }
+    return Request(
+        paths=paths or [Path()],
+        overlay=overlay,
+        overrides=overrides,
+        override_prefix="--",
+        config=config,
+        isolated=isolated,
+    )
+
+
+def _setting(name: str, value: str | tuple[str, ...]) -> object:
+    """A flag's value as the settings file would hold it."""
+    if isinstance(value, str):
+        return value
+    items = [item.strip() for given in value for item in given.split(",")]
+    if name == "levels":
+        return dict(_pair(item, "=", "levels") for item in items)
+    if name == "per_file_ignores":
+        table: dict[str, list[str]] = {}
+        for pattern, rule in (_pair(item, ":", "per-file-ignores") for item in items):
+            table.setdefault(pattern, []).append(rule)
+        return table
+    return items
+
+
+def _pair(item: str, separator: str, key: str) -> tuple[str, str]:
+    left, _, right = item.rpartition(separator)
+    if not (left and right):
+        raise click.UsageError(f"--{key}: expected {_LISTS[key][0]}, got {item!r}")
+    return left, right

@@ -1,0 +1,21 @@
+"""The errors that end a run with exit 2."""
+
+from collections.abc import Iterable
+
+
+class LeaklintError(Exception):
+    """The run gave no verdict that can be trusted. The message says why."""
+
+
+class SettingsError(LeaklintError):
+    """A setting, a flag or the baseline file is wrong."""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that gives the nearest right spelling, or all of them when none is near."""
+    from difflib import get_close_matches
+
+    known = {choice.lower(): choice for choice in choices}
+    if close := get_close_matches(word.lower(), known, n=1):
+        return f"Did you mean `{known[close[0]]}`?"
+    return f"Choose from {', '.join(known.values())}."

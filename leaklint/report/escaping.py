@@ -1,0 +1,34 @@
+"""Keep users' source and file names from acting as anything but text."""
+
+import json
+import re
+
+# GitHub's and Azure's runners obey these anywhere in a line of the log.
+_LOG_COMMAND = re.compile(r"#(?=#(?:vso)?\[)")
+
+
+def printable(text: str) -> str:
+    """Spell out whatever could steer a terminal, break a line or reorder what is shown."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def for_log(text: str) -> str:
+    """Printable text that no CI runner takes for a command."""
+    return disarm(printable(text), "#\\")
+
+
+def disarm(text: str, hash_sign: str) -> str:
+    """Write the first `#` of each log command in another way."""
+    return _LOG_COMMAND.sub(lambda _: hash_sign, text) if "##" in text else text
+
+
+def log_path(path: str) -> str:
+    """A path that may begin a line of a log, where `::` would begin a workflow command."""
+    return for_log(f"./{path}" if path.lstrip().startswith("::") else path)
+
+
+def to_json(document: object) -> str:
+    """ASCII only, and equal to the document when parsed."""
+    return disarm(json.dumps(document), "\\u0023") + "\n"

@@ -1,0 +1,49 @@
+"""The JSON that programs read. Keys may be added under one version, never changed or removed."""
+
+from leaklint.findings import Finding, Span
+from leaklint.report.escaping import to_json
+from leaklint.report.result import Report
+
+
+def render(report: Report) -> str:
+    return to_json(
+        {
+            "version": 1,
+            "findings": [_finding(finding) for finding in report.findings],
+            "notices": [{"kind": n.kind, "message": n.message, **_span(n)} for n in report.notices],
+            "faults": report.faults,
+            "summary": {
+                "files": len(report.files),
+                "errors": report.errors,
+                "warnings": report.warnings,
+                "fixable": report.fixable,
+                "hidden": {reason: n for reason, n in sorted(report.hidden.items()) if n},
+                "unanalysed": sorted(report.unanalysed),
+                "transductive": sorted(report.transductive),
+            },
+        }
+    )
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "name": finding.name,
+        "level": finding.level,
+        "message": finding.message,
+        **_span(finding),
+        "remedy": finding.remedy,
+        "fixable": finding.fixable,
+        "trace": [{**_span(s), "role": s.role, "label": s.label} for s in finding.trace],
+    }
+
+
+def _span(span: Span) -> dict[str, object]:
+    return {
+        "path": span.path,
+        "cell": span.cell,
+        "line": span.line,
+        "column": span.column,
+        "end_line": span.end_line,
+        "end_column": span.end_column,
+    }

@@ -1,0 +1,66 @@
+"""What a run has to say, ready for any format."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from leaklint.findings import Finding, Span
+
+Reason = Literal["settings", "comment", "baseline", "transductive"]
+"""Why a finding is not shown."""
+
+
+def span_of(span: Span) -> dict[str, Any]:
+    """The fields that give another record the same place."""
+    return {field.name: getattr(span, field.name) for field in fields(Span)}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Notice(Span):
+    """Something wrong with a `# leaklint:` comment. It is no finding, and never fails a run."""
+
+    kind: Literal["invalid-comment", "unused-ignore"]
+    message: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Report:
+    """Paths are relative to the working directory, and the lists are sorted by place."""
+
+    findings: list[Finding] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    unanalysed: set[str] = field(default_factory=set)
+    """Files that were not analysed to their end, even if their LK000 is hidden."""
+    hidden: Counter[Reason] = field(default_factory=Counter)
+    transductive: set[str] = field(default_factory=set)
+    """The files that were judged as a transductive task."""
+    mended: int = 0
+    """Entries of the baseline that no finding matches any more."""
+    baselines_written: dict[str, int] = field(default_factory=dict)
+    """The number of entries in each baseline file that the run wrote."""
+    overlay: Mapping[Path, bytes] = field(default_factory=dict)
+    """Content that stands in for what is on disk."""
+
+    @property
+    def errors(self) -> int:
+        return sum(finding.level == "error" for finding in self.findings)
+
+    @property
+    def warnings(self) -> int:
+        return len(self.findings) - self.errors
+
+    @property
+    def fixable(self) -> int:
+        return sum(finding.fixable for finding in self.findings)
+
+    def read(self, path: str) -> bytes:
+        """The content of a file, or nothing if it has gone since the analysis."""
+        file = Path(path).resolve()
+        try:
+            return self.overlay[file] if file in self.overlay else file.read_bytes()
+        except OSError:
+            return b""

@@ -1,0 +1,140 @@
+"""Diagnostics for people, in the manner of a compiler."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from leaklint.findings import Finding, Level, Span, TraceStep
+from leaklint.report.escaping import for_log, log_path
+from leaklint.report.excerpt import excerpt, steps
+from leaklint.report.result import Notice, Report
+from leaklint.report.wording import caveats, count, place, verdict
+
+FIXABLE = "[*]"
+
+_LEVEL_COLOURS: dict[Level, str] = {"error": "red", "warning": "yellow"}
+_ROLE_COLOURS = {"apply": "magenta", "split": "cyan", "use": "blue", "note": "blue"}
+
+
+@dataclass(frozen=True, slots=True)
+class TextWriter:
+    colour: bool = False
+    width: int | None = None
+    """Where remedies wrap. Off a terminal they stay on one line."""
+
+    def report(self, report: Report, expanded: tuple[Level, ...] = ("error",)) -> str:
+        """Findings of the expanded levels with their source, then the rest on one line each."""
+        detailed = [finding for finding in report.findings if finding.level in expanded]
+        brief = [self._headline(f) for f in report.findings if f.level not in expanded]
+        if not expanded:
+            return "\n".join([*brief, self.closing(report)])
+        blocks = ["\n".join(self._diagnostic(finding)) for finding in detailed]
+        blocks.append("\n".join([*brief, *map(self._notice, report.notices)]))
+        summary = self._summary(report)
+        if report.findings:
+            rule = (detailed or report.findings)[0].rule
+            summary += "\n" + self._paint(f"To learn more: leaklint rule {rule}", dim=True)
+        return "\n\n".join(filter(None, [*blocks, summary])) + "\n"
+
+    def statistics(self, report: Report) -> str:
+        """One line per rule, the most frequent first."""
+        counts = Counter((f.rule, f.level, f.name) for f in report.findings)
+        fixable = Counter((f.rule, f.level, f.name) for f in report.findings if f.fixable)
+        digits = len(str(max(counts.values(), default=0)))
+        lines = []
+        for key in sorted(counts, key=lambda key: (-counts[key], key)):
+            rule, level, name = key
+            title = self._paint(f"{rule}  {level:<7}", fg=_LEVEL_COLOURS[level], bold=True)
+            mark = f"  {FIXABLE} {fixable[key]}" if fixable[key] else ""
+            lines.append(f"{counts[key]:>{digits}}  {title}  {name}{mark}")
+        return "\n".join([*lines, self.closing(report)])
+
+    def closing(self, report: Report) -> str:
+        """All but the findings."""
+        return "\n".join([*map(self._notice, report.notices), self._summary(report)]) + "\n"
+
+    def _summary(self, report: Report) -> str:
+        doubtful = report.warnings or report.unanalysed or not report.files
+        colour = "red" if report.errors or report.faults else "yellow" if doubtful else "green"
+        lines = [self._paint(verdict(report), fg=colour, bold=True), *map(for_log, caveats(report))]
+        if report.fixable:
+            mark = self._paint(FIXABLE, fg="cyan")
+            lines.append(f"{mark} {count(report.fixable, 'finding')} can be mended with --fix.")
+        return "\n".join(lines)
+
+    def _notice(self, notice: Notice) -> str:
+        title = self._paint(f"notice[{notice.kind}]", fg="cyan", bold=True)
+        return f"{self._place(notice)}: {title} {for_log(notice.message)}"
+
+    def _headline(self, finding: Finding) -> str:
+        colour = _LEVEL_COLOURS[finding.level]
+        title = self._paint(f"{finding.level}[{finding.rule}]", fg=colour, bold=True)
+        mark = f" {self._paint(FIXABLE, fg='cyan')}" if finding.fixable else ""
+        return f"{self._place(finding)}: {title}{mark} {for_log(finding.message)}"
+
+    def _diagnostic(self, finding: Finding) -> Iterator[str]:
+        yield self._headline(finding)
+        trace = steps(finding)
+        margin = " " * max((len(str(step.line)) for step in trace), default=1)
+        previous: Span = finding
+        for index, step in enumerate(trace):
+            same_cell = (step.path, step.cell) == (previous.path, previous.cell)
+            if not same_cell:
+                yield f" {margin}{self._paint('-->', dim=True)} {self._place(step)}"
+            elif index == 0:
+                yield self._gutter(margin)
+            elif step.line - previous.line not in (0, 1):
+                yield self._paint(f" {margin} :", dim=True)
+            shown, underline = self._marked_line(step, finding.level, primary=index == 0)
+            repeated = index and same_cell and shown == self._plain_line(previous)
+            if not (repeated and step.line == previous.line):
+                yield f"{self._gutter(f'{step.line:>{len(margin)}}')} {shown}"
+            yield f"{self._gutter(margin)} {underline}"
+            previous = step
+        if finding.remedy:
+            yield from self._remedy(for_log(finding.remedy), f" {margin} = ")
+
+    def _marked_line(self, step: TraceStep, level: Level, *, primary: bool) -> tuple[str, str]:
+        before, marked, _ = map(for_log, excerpt(step))
+        colour = _LEVEL_COLOURS[level]
+        if not primary:
+            colour = _ROLE_COLOURS.get(step.role, colour)
+        marks = ("^" if primary else "-") * max(_cells(marked), 1)
+        label = self._paint(f"{marks} {for_log(step.label)}".rstrip(), fg=colour, bold=primary)
+        return self._plain_line(step), " " * _cells(before) + label
+
+    def _plain_line(self, span: Span) -> str:
+        return for_log("".join(excerpt(span)))
+
+    def _remedy(self, remedy: str, lead: str) -> Iterator[str]:
+        indent = " " * len(f"{lead}help: ")
+        first, *rest = [remedy]
+        if self.width:
+            room = max(self.width - len(indent), 30)
+            first, *rest = textwrap.wrap(
+                remedy, room, break_long_words=False, break_on_hyphens=False
+            )
+        yield f"{self._paint(lead, dim=True)}{self._paint('help:', fg='green', bold=True)} {first}"
+        yield from (indent + line for line in rest)
+
+    def _gutter(self, number: str) -> str:
+        return self._paint(f" {number} |", dim=True)
+
+    def _place(self, span: Span) -> str:
+        return self._paint(log_path(place(span)), bold=True)
+
+    def _paint(self, text: str, **style: Any) -> str:
+        return click.style(text, **style) if self.colour else text
+
+
+def _cells(text: str) -> int:
+    """How many columns of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

@@ -1,0 +1,56 @@
+"""Phrases that several formats share."""
+
+from leaklint.findings import Span
+from leaklint.report.result import Reason, Report
+
+_HIDDEN: dict[Reason, str] = {
+    "comment": "by comments",
+    "settings": "by the settings",
+    "baseline": "by the baseline",
+}
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def place(span: Span) -> str:
+    cell = f":cell {span.cell}" if span.cell else ""
+    return f"{span.path}{cell}:{span.line}:{span.column}"
+
+
+def verdict(report: Report) -> str:
+    """The sentence that closes a run."""
+    files = count(len(report.files), "file")
+    levels = (report.errors, "error"), (report.warnings, "warning")
+    if found := " and ".join(count(number, level) for number, level in levels if number):
+        return f"Checked {files}: {found}."
+    if not report.files:
+        return "No Python files or notebooks to check."
+    if report.faults or report.unanalysed:
+        return f"Checked {files}: nothing to report in the part that was analysed."
+    return f"Checked {files}: no {'other ' if report.hidden.total() else ''}leaks found."
+
+
+def caveats(report: Report) -> list[str]:
+    """What a reader must know to judge the verdict."""
+    lines = []
+    if report.faults:
+        lines.append(f"The run is incomplete: {count(len(report.faults), 'fault')} in leaklint.")
+    if report.unanalysed:
+        lines.append(f"{count(len(report.unanalysed), 'file')} could not be analysed in full.")
+    if hidden := [
+        f"{report.hidden[why]} {by}" for why, by in _HIDDEN.items() if report.hidden[why]
+    ]:
+        lines.append(f"Hidden: {', '.join(hidden)}.")
+    if report.transductive:
+        whole = report.transductive.issuperset(report.files)
+        subject = "Judged" if whole else f"Judged {count(len(report.transductive), 'file')}"
+        allowed = count(report.hidden["transductive"], "read")
+        lines.append(f"{subject} as a transductive task: {allowed} of held-out predictors allowed.")
+    for path, number in report.baselines_written.items():
+        lines.append(f"Wrote {count(number, 'entry', 'entries')} to {path}.")
+    if report.mended:
+        entries = count(report.mended, "entry", "entries")
+        lines.append(f"{entries} in the baseline can go: run with --write-baseline.")
+    return lines

@@ -1,0 +1,1 @@
+"""Which findings to show: the settings, the `# leaklint:` comments and the baseline decide."""

@@ -1,0 +1,118 @@
+"""The baseline: findings that a project has accepted for now, so that only new ones fail."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import TypeVar
+
+from leaklint.errors import SettingsError
+from leaklint.findings import Finding
+from leaklint.report.fingerprints import code_of, digest, unformatted
+
+VERSION = 1
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Entry:
+    """One accepted finding. It holds no position, so its line or cell may move."""
+
+    path: str
+    """Relative to the baseline file."""
+    rule: str
+    code: str
+    trace: str
+    """A digest of the trace's code, which tells an old finding from a new copy of its line."""
+
+    @property
+    def loose_key(self) -> tuple[str, ...]:
+        return self.path, self.rule, unformatted(self.code)
+
+    @property
+    def exact_key(self) -> tuple[str, ...]:
+        return *self.loose_key, self.trace
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    file: Path
+    entries: tuple[Entry, ...] = ()
+
+    @classmethod
+    def read(cls, file: Path) -> "Baseline":
+        name = os.path.relpath(file)
+        try:
+            document = json.loads(file.read_bytes())
+        except FileNotFoundError:
+            raise SettingsError(f"{name}: no such baseline. --write-baseline makes it.") from None
+        except (OSError, ValueError, RecursionError) as error:
+            raise SettingsError(f"{name}: the baseline cannot be read: {error}") from error
+        match document:
+            case {"version": int(version)} if version != VERSION:
+                raise SettingsError(
+                    f"{name}: the baseline has version {version}; this leaklint reads {VERSION}"
+                )
+            case {"version": int(), "findings": list(rows)} if all(map(_is_entry, rows)):
+                return cls(file, tuple(Entry(**row) for row in rows))
+        raise SettingsError(f"{name}: this is not a leaklint baseline")
+
+    def entry(self, finding: Finding) -> Entry:
+        path = Path(os.path.relpath(finding.path, self.file.parent)).as_posix()
+        trace = digest(*(unformatted(step.source) for step in finding.trace))[:12]
+        return Entry(path, finding.rule, code_of(finding.source), trace)
+
+    def location(self, entry: Entry) -> Path:
+        return Path(os.path.normpath(self.file.parent / entry.path))
+
+    def subtract(self, findings: Sequence[Finding]) -> tuple[list[Finding], list[Entry]]:
+        """The new findings, and the entries left over. Each entry hides one finding at most."""
+        new, spare = [(finding, self.entry(finding)) for finding in findings], list(self.entries)
+        keys: list[Callable[[Entry], object]] = [lambda e: e.exact_key, lambda e: e.loose_key]
+        for key in keys:
+            shared = Counter(map(key, spare)) & Counter(key(entry) for _, entry in new)
+            new = _without(new, shared, [key(entry) for _, entry in new])
+            spare = _without(spare, shared, list(map(key, spare)))
+        return [finding for finding, _ in new], spare
+
+    def write(self) -> None:
+        """Replace the file in one step, so that no reader and no crash meets half of it."""
+        document = {"version": VERSION, "findings": [asdict(e) for e in sorted(self.entries)]}
+        target = self.file.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            with draft.open("w", encoding="utf-8", newline="\n") as stream:
+                stream.write(json.dumps(document, indent=2) + "\n")
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        except OSError as error:
+            name = os.path.relpath(self.file)
+            raise SettingsError(f"{name}: cannot write the baseline: {error.strerror}") from error
+        finally:
+            if draft.exists():
+                draft.unlink()
+
+
+def _is_entry(row: object) -> bool:
+    return (
+        isinstance(row, dict)
+        and row.keys() == {field.name for field in fields(Entry)}
+        and all(isinstance(value, str) for value in row.values())
+    )
+
+
+def _without(items: Iterable[Item], counts: Counter[object], keys: Iterable[object]) -> list[Item]:
+    """The items, less the first `counts[key]` of those with each key."""
+    seen: Counter[object] = Counter()
+    kept = []
+    for item, key in zip(items, keys, strict=True):
+        seen[key] += 1
+        if seen[key] > counts[key]:
+            kept.append(item)
+    return kept

@@ -1,0 +1,160 @@
+"""Pass a run's findings through the comments, the task, the settings and the baseline."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from leaklint.findings import Finding
+from leaklint.report.result import Notice, Reason, Report
+from leaklint.selection import NOT_ANALYSED
+from leaklint.settings import Settings, Task
+from leaklint.triage.comments import Comments, Ignore
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+BaselineMode = Literal["use", "skip", "write"]
+
+
+def relative(path: str | Path) -> str:
+    """A path as every report gives it."""
+    try:
+        return os.path.relpath(path).replace(os.sep, "/")
+    except ValueError:  # On another Windows drive.
+        return Path(path).as_posix()
+
+
+@dataclass(slots=True, kw_only=True)
+class Sieve:
+    """Fills a report. Every path here is relative to the working directory."""
+
+    report: Report
+    checked: Mapping[str, Settings]
+    """The settings of each file that was checked."""
+    complete: set[str]
+    """The files of which every finding is known."""
+    _comments: dict[str, Comments] = field(default_factory=dict)
+    _used: set[Ignore] = field(default_factory=set)
+
+    def sift(self, found: Iterable[tuple[Finding, Settings]], mode: BaselineMode) -> None:
+        """Each finding comes with the settings of the project whose run found it."""
+        kept: dict[Settings, list[Finding]] = {settings: [] for settings in self.checked.values()}
+        for finding, found_under in found:
+            if finding.rule == NOT_ANALYSED:
+                self.report.unanalysed.add(finding.path)
+            settings = self.checked.get(finding.path, found_under)
+            if reason := self._reason_to_hide(finding, settings):
+                self.report.hidden[reason] += 1
+            else:
+                level = dict(settings.levels).get(finding.rule, finding.level)
+                kept[settings].append(replace(finding, level=level))
+        self.complete -= self.report.unanalysed
+        self.report.findings = sorted(self._new(kept, mode), key=lambda f: (f.place, f.rule))
+        self.report.notices = sorted(self._notices(), key=lambda notice: notice.place)
+        for path, settings in self.checked.items():
+            if (self._comments_of(path).task or settings.task) == "transductive":
+                self.report.transductive.add(path)
+
+    def _reason_to_hide(self, finding: Finding, settings: Settings) -> Reason | None:
+        ignores = [i for i in self._comments_of(finding.path).ignores if i.covers(finding)]
+        self._used.update(ignores)
+        if ignores:
+            return "comment"
+        if finding.predictors_only:
+            task, path = self._task(finding, settings)
+            if task == "transductive":
+                self.report.transductive.add(path)
+                return "transductive"
+        if finding.rule not in settings.enabled or _ignored_in_file(finding, settings):
+            return "settings"
+        return None
+
+    def _task(self, finding: Finding, settings: Settings) -> tuple[Task, str]:
+        """The task and the file that it belongs to: first the one that holds rows out."""
+        paths = [*(step.path for step in finding.trace if step.role == "split"), finding.path]
+        for path in paths:
+            if task := self._comments_of(path).task:
+                return task, path
+        return self.checked.get(paths[0], settings).task, paths[0]
+
+    def _new(self, kept: Mapping[Settings, list[Finding]], mode: BaselineMode) -> Iterator[Finding]:
+        """The findings that no baseline holds."""
+        by_file: dict[Path, list[Finding]] = defaultdict(list)
+        for settings, findings in kept.items():
+            named_or_present = settings.baseline or settings.baseline_file.exists()
+            if mode == "write" or (mode == "use" and named_or_present):
+                by_file[settings.baseline_file] += findings
+            else:
+                yield from findings
+        for file, findings in by_file.items():
+            new = self._rewrite(file, findings) if mode == "write" else self._less(file, findings)
+            self.report.hidden["baseline"] += len(findings) - len(new)
+            yield from new
+
+    def _less(self, file: Path, findings: list[Finding]) -> list[Finding]:
+        from leaklint.triage.baseline import Baseline
+
+        baseline = Baseline.read(file)
+        new, spare = baseline.subtract(findings)
+        self.report.mended += sum(self._knows(baseline.location(e), e.rule) for e in spare)
+        return new
+
+    def _rewrite(self, file: Path, findings: list[Finding]) -> list[Finding]:
+        """Accept the findings, and keep the old entries that this run cannot speak for."""
+        from leaklint.triage.baseline import Baseline
+
+        if self.report.faults:
+            return findings
+        old = Baseline.read(file) if file.exists() else Baseline(file)
+        _, spare = old.subtract(findings)
+        entries = [
+            entry
+            for entry in spare
+            if old.location(entry).exists() and not self._knows(old.location(entry), entry.rule)
+        ]
+        entries += map(old.entry, findings)
+        if entries or file.exists() or any(s.baseline == file for s in self.checked.values()):
+            Baseline(file, tuple(entries)).write()
+            self.report.baselines_written[relative(file)] = len(entries)
+        return []
+
+    def _knows(self, file: Path, rule: str) -> bool:
+        """Whether this run would have shown any finding of a rule in a file."""
+        path = relative(file)
+        return path in self.complete and rule in self.checked[path].enabled
+
+    def _notices(self) -> Iterator[Notice]:
+        for path in self.checked:
+            comments = self._comments_of(path)
+            yield from comments.notices
+            if path in self.complete:
+                yield from (i.unused() for i in comments.ignores if i not in self._used)
+
+    def _comments_of(self, path: str) -> Comments:
+        if path not in self._comments:
+            self._comments[path] = Comments.of_file(path, self.report.read(path))
+        return self._comments[path]
+
+
+def _ignored_in_file(finding: Finding, settings: Settings) -> bool:
+    return any(
+        finding.rule in codes and _matches(pattern, finding.path, settings.root)
+        for pattern, codes in settings.per_file_ignores
+    )
+
+
+def _matches(pattern: str, path: str, root: Path) -> bool:
+    """As in ruff, a pattern that starts with `!` stands for every other file."""
+    matched = _spec(pattern.removeprefix("!")).match_file(os.path.relpath(path, root))
+    return matched != pattern.startswith("!")
+
+
+@cache
+def _spec(pattern: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines([pattern])

@@ -1,0 +1,116 @@
+"""Brings back the code that notebook exporters hide in comments and strings."""
+
+import ast
+import re
+from itertools import accumulate
+
+from leaklint.source.lines import width
+from leaklint.source.magics import RUNS_PYTHON, parse_ipython
+from leaklint.source.syntax import Unreadable
+
+_COLAB = "# Commented out IPython magic to ensure Python compatibility."
+_JUPYTEXT = re.compile(r"^#\s+jupytext:", re.M)
+_COMMENTED_LINE = re.compile(r"[ \t]*(# )[ \t]*%(?:time|timeit|prun|memit|run) ")
+_COMMENTED_CELL = re.compile(rf"# %%(?:{'|'.join(sorted(RUNS_PYTHON))})\b")
+
+MAGIC_CALL = re.compile(rf"""magic\(\s*u?['"](?:run|{"|".join(sorted(RUNS_PYTHON))})\b""")
+"""A sign that `expand_magic_calls` has work to do."""
+
+_OPENING_QUOTE = re.compile(r"""[uU]?('''|\"\"\"|'|")""")
+_WRITTEN_CHARACTER = re.compile(r"""\\(?:x..|u.{4}|U.{8}|[0-7]{1,3}|[\\'"abfnrtv])|.""")
+_RUN_TARGET = re.compile(r"""(?:-\w+\s+)*(?:"([^"]+)"|'([^']+)'|(\S+))""")
+
+
+def parse_commented(text: str) -> ast.Module | None:
+    """Parse a Colab or Jupytext export with its timed code back in place, if it has any."""
+    if "%" not in text or not (_COLAB in text or ("jupytext:" in text and _JUPYTEXT.search(text))):
+        return None
+    lines, shifts, in_cell = text.split("\n"), {}, False
+    for index, line in enumerate(lines):
+        # Colab comments out the whole of a cell that starts with a cell magic.
+        starts_cell = index > 0 and lines[index - 1] == _COLAB and _COMMENTED_CELL.match(line)
+        in_cell = bool(starts_cell) or (in_cell and line.startswith("#"))
+        if in_cell:
+            lines[index], shifts[index + 1] = line[2:], 2
+        elif magic := _COMMENTED_LINE.match(line):
+            lines[index], shifts[index + 1] = line[: magic.start(1)] + line[magic.end(1) :], 2
+    try:
+        return parse_ipython("\n".join(lines), is_cell=False, shifts=shifts) if shifts else None
+    except Unreadable:
+        return None
+
+
+def expand_magic_calls(tree: ast.Module, text: str) -> None:
+    """Replace each `get_ipython().run_cell_magic("time", "", code)` and its kin by the code."""
+    lines = text.split("\n")
+    blocks = [tree.body]
+    for block in blocks:
+        for statement in block:
+            blocks += (getattr(statement, name, []) for name in ("body", "orelse", "finalbody"))
+        block[:] = [new for old in block for new in _expanded(old, lines) or [old]]
+
+
+def _expanded(statement: ast.stmt, lines: list[str]) -> list[ast.stmt]:
+    match statement:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(ast.Call(ast.Name("get_ipython")), method),
+                [*_, ast.Constant(str(code)) as literal] as arguments,
+            )
+        ):
+            pass
+        case _:
+            return []
+    match method, arguments:
+        case "magic", [_]:
+            name, prefix = code.partition(" ")[0], "%"
+        case "run_line_magic", [ast.Constant(str(name)), _]:
+            prefix = f"%{name} "
+        case "run_cell_magic", [ast.Constant(str(name)), _, _]:
+            prefix = ""
+        case _:
+            return []
+    if name == "run":
+        return _star_import((prefix + code).removeprefix("%run").strip(), statement)
+    if name not in RUNS_PYTHON:
+        return []
+    try:
+        inner = parse_ipython(prefix + code, is_cell=True)
+    except Unreadable as error:
+        raise Unreadable(f"inside %{name}: {error.message}", literal.lineno) from None
+    _move_into(literal, lines[literal.lineno - 1], inner, prefix, code)
+    return inner.body
+
+
+def _star_import(argument: str, statement: ast.stmt) -> list[ast.stmt]:
+    """`%run ../lib/prepare.py` leaves the names that `from ..lib.prepare import *` would."""
+    target = _RUN_TARGET.match(argument)
+    path = target[target.lastindex or 0] if target else ""
+    parts = [part for part in re.sub(r"\.(?:py|ipynb)$", "", path).split("/") if part != "."]
+    names = [part for part in parts if part != ".."]
+    if not names or not all(names):
+        return []
+    star = ast.copy_location(ast.alias("*"), statement)
+    level = 1 + len(parts) - len(names)
+    return [ast.copy_location(ast.ImportFrom(".".join(names), [star], level), statement)]
+
+
+def _move_into(literal: ast.Constant, line: str, tree: ast.Module, prefix: str, code: str) -> None:
+    """Give each node of `tree`, parsed from `prefix + code`, its place inside the literal."""
+    written = line.encode()[literal.col_offset :].decode(errors="replace")
+    quote = _OPENING_QUOTE.match(written)
+    skipped = quote.end() if quote else 0
+    # Where each byte of the code stands in the line. An escape is wider than what it stands for.
+    column = literal.col_offset + skipped
+    columns = [column] * len(prefix)
+    for character, spelling in zip(code, _WRITTEN_CHARACTER.findall(written, skipped), strict=False):
+        columns += [column] * width(character)
+        column += width(spelling)
+    columns.append(column)
+    starts = [0, 0, *accumulate(width(row) + 1 for row in (prefix + code).split("\n"))]
+    for node in ast.walk(tree):
+        place = vars(node)
+        if "col_offset" in place:
+            for row, offset in (("lineno", "col_offset"), ("end_lineno", "end_col_offset")):
+                byte = starts[min(place[row], len(starts) - 1)] + place[offset]
+                place[row], place[offset] = literal.lineno, columns[min(byte, len(columns) - 1)]

@@ -1,0 +1,65 @@
+"""Finds where statements end, in text that Python's own tokenizer may refuse."""
+
+import re
+
+_CODE = re.compile(
+    r"""(?P<quote>(?:\b(?P<fields>(?i:[ft]r?|r[ft])))?(?P<mark>'''|\"\"\"|'|"))"""
+    r"|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<newline>\n)|(?P<colon>:)|\\\n|#.*"
+)
+_STRING = re.compile(r"""\\[^{]|\{\{|'''|\"\"\"|['"{}\n]""")
+
+_BRACKET, _FIELD, _FORMAT = "(", "{", ":"
+
+
+def statement_end(text: str, start: int) -> int:
+    """The offset of the newline that ends the logical line at `start`, or of the text's end."""
+    # What is open, innermost last. A string is its quotes, after an "f" if it has fields.
+    opened: list[str] = []
+    at = start
+    while True:
+        in_code = not opened or opened[-1] in (_BRACKET, _FIELD)
+        token = (_CODE if in_code else _STRING).search(text, at)
+        if token is None:
+            return len(text)
+        if not in_code:
+            at = _step_in_string(token, opened)
+            continue
+        at = token.end()
+        match token.lastgroup:
+            case "newline" if not opened:
+                return token.start()
+            case "quote":
+                opened.append("f" * bool(token["fields"]) + token["mark"])
+            case "open":
+                opened.append(_BRACKET)
+            case "close" if opened:
+                opened.pop()
+            case "colon" if opened[-1:] == [_FIELD]:
+                opened[-1] = _FORMAT
+
+
+def _step_in_string(token: re.Match[str], opened: list[str]) -> int:
+    inner, found = opened[-1], token[0]
+    quotes = inner.removeprefix("f")
+    if found.startswith(quotes):
+        opened.pop()
+        return token.start() + len(quotes)
+    if found == "\n" and len(quotes) == 1:  # Never closed: the damage ends with the line.
+        opened.pop()
+        return token.start()
+    if found == "{" and (inner == _FORMAT or inner != quotes):
+        opened.append(_FIELD)
+    elif found == "}" and inner == _FORMAT:
+        opened.pop()
+    return token.end()
+
+
+def line_end(text: str, start: int) -> int:
+    """The offset of the next newline, or of the text's end."""
+    end = text.find("\n", start)
+    return len(text) if end < 0 else end
+
+
+def width(text: str) -> int:
+    """The length in UTF-8 bytes, which is how `ast` counts columns."""
+    return len(text.encode())

@@ -1,0 +1,118 @@
+"""Which files of a project lead to which: by importing them, or by reading what they write."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from leaklint.source.modules import Modules
+from leaklint.source.outline import may_be_same
+from leaklint.source.outlines import Outlines
+
+
+class _ByFileName:
+    """Finds the source files that mention a data file."""
+
+    def __init__(self, mentions: Iterable[tuple[str, list[str]]]) -> None:
+        self._sources: dict[str, set[str]] = defaultdict(set)
+        for source, names in mentions:
+            for name in names:
+                self._sources[name].add(source)
+        self._patterns = [name for name in self._sources if "*" in name.removesuffix(".*")]
+
+    def __getitem__(self, name: str) -> set[str]:
+        stems = (name, name.rpartition(".")[0], name.partition(".")[0])
+        keys = [name, *(f"{stem}.*" for stem in stems)]
+        others = self._sources if "*" in name else self._patterns
+        keys += (other for other in others if may_be_same(name, other))
+        return {source for key in keys for source in self._sources.get(key, ())}
+
+
+class Links:
+    def __init__(self, files: list[str], outlines: Outlines, modules: Modules) -> None:
+        self._files, self._outlines, self._modules = files, outlines, modules
+        self._importers: dict[str, set[str]] = {}
+        self._writers: dict[str, set[str]] = {}
+
+    def importers(self, modules: Iterable[str]) -> set[str]:
+        """The files that import any of these, directly or through others."""
+        found: set[str] = set()
+        waiting = list(modules)
+        while waiting:
+            new = self._direct_importers(waiting.pop()) - found
+            found |= new
+            waiting += new
+        return found
+
+    def writers(self, file_name: str) -> set[str]:
+        """The files that, run as programs, may write a data file of this name."""
+        if file_name not in self._writers:
+            direct = self._writing[file_name]
+            borrowing = self.importers(self._naming[file_name])
+            self._writers[file_name] = (
+                direct
+                | self.importers(direct)
+                | {path for path in borrowing if self._outlines[path].writes_unnamed}
+            )
+        return self._writers[file_name]
+
+    def dependants(self, paths: Iterable[str]) -> set[str]:
+        """The programs whose data may pass through any of these files."""
+        found: set[str] = set()
+        new = set(paths)
+        while new:
+            new |= self.importers(new) - found
+            found |= new
+            written = {name for path in new for name in self._written_by(path)}
+            new = {reader for name in written for reader in self._mentioning[name]} - found
+        return found
+
+    def _written_by(self, path: str) -> set[str]:
+        """The names for which `writers` gives this file."""
+        outline = self._outlines[path]
+        names, seen, waiting = set(outline.writes), {path}, [path]
+        while waiting:
+            importer = waiting.pop()
+            for dotted in self._outlines[importer].imports:
+                for module in set(self._modules.imported_by(importer, dotted)) - seen:
+                    seen.add(module)
+                    waiting.append(module)
+                    inner = self._outlines[module]
+                    names.update(inner.names if outline.writes_unnamed else inner.writes)
+        return names
+
+    def _direct_importers(self, module: str) -> set[str]:
+        if module not in self._importers:
+            folder, base = os.path.split(module)
+            is_package = base == "__init__.py"
+            name = os.path.basename(folder) if is_package else os.path.splitext(base)[0]
+            # `from . import x` reaches a package without naming it.
+            candidates = self._imports.get(name, []) + self._imports.get("", []) * is_package
+            self._importers[module] = {
+                importer
+                for importer, dotted in candidates
+                if module in self._modules.imported_by(importer, dotted)
+            }
+        return self._importers[module]
+
+    @cached_property
+    def _imports(self) -> dict[str, list[tuple[str, str]]]:
+        """Each import and the file that has it, under every part of its dotted name."""
+        imports = defaultdict(list)
+        for path in self._files:
+            for dotted in self._outlines[path].imports:
+                for part in set(dotted.split(".")):
+                    imports[part].append((path, dotted))
+        return imports
+
+    @cached_property
+    def _mentioning(self) -> _ByFileName:
+        return _ByFileName((path, self._outlines[path].mentions) for path in self._files)
+
+    @cached_property
+    def _naming(self) -> _ByFileName:
+        return _ByFileName((path, self._outlines[path].names) for path in self._files)
+
+    @cached_property
+    def _writing(self) -> _ByFileName:
+        return _ByFileName((path, self._outlines[path].writes) for path in self._files)

@@ -1,0 +1,147 @@
+"""IPython's syntax to plain Python, with every line staying where it is.
+
+IPython's own transformer moves lines and hides the code of `%time` in a string, so it cannot give
+true positions.
+"""
+
+import ast
+import re
+from dataclasses import dataclass, field
+
+from leaklint.source.lines import line_end, statement_end, width
+from leaklint.source.syntax import Unreadable, is_statement, parse_any_version
+
+RUNS_PYTHON = frozenset({"time", "timeit", "capture", "prun", "memit", "debug"})
+"""The magics whose argument or cell is Python that runs in the notebook's namespace."""
+
+_RUNS_ELSEWHERE = re.compile(
+    r"(?:ba|z)?sh|cmd|script|system|sx|!|(?:write)?file|perl|ruby|python[23]?|pypy|R|julia|octave"
+    r"|(?i:html|markdown|latex|svg|sql)|javascript|js|bigquery|cython|skip"
+)
+_CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+|!)")
+_CELL_MARKER = re.compile(r"^# ?(?:%%(?!\w)|In ?\[)", re.M)
+
+_INDENT = re.compile(r"[ \t\f]*")
+_PROMPT = re.compile(r"(?:>>>|In \[\d*\]:|[ \t]*\.\.\.:?)(?: |$)", re.M)
+_FIRST_PROMPT = re.compile(r"\s*(?:>>>|In \[\d*\]:) ")
+_FIRST_INDENT = re.compile(r"(?:[ \t]*(?:#.*)?\n)*([ \t]*)")
+_TIMED = re.compile(
+    r"%?(?:time|timeit|prun|memit)[ \t]+"
+    r"(?:(?:-[nrpsltiTD][ \t]*[\w.]+|-[qoc]+|--[\w-]+)[ \t]+)*(?=[^\s#])"
+)
+_RUN = re.compile(r"%?run[ \t]+(.*)")
+_ESCAPED = re.compile(r"[%!?/,;]|[\w.*\[\]'\"]+(?:\(\))?\?\??[ \t]*(?:#.*)?$", re.M)
+_ASSIGNED = re.compile(r"""[\w.,*()\[\]'" \t]+=[ \t]*(?=!|%[a-zA-Z])""")
+_AUTOMAGIC = re.compile(
+    r"(?:pip3?|conda|mamba|uv|cd|ls|ll|pwd|cat|cp|mv|rm|mkdir|rmdir|less|more|man|env|set_env|run"
+    r"|load|load_ext|reload_ext|autoreload|matplotlib|pylab|config|history|who|whos|reset|store"
+    r"|time|timeit)[ \t]+[^\s=(]"
+)
+_CONTINUED = re.compile(r"(?:.*\\\n)*.*")
+
+
+@dataclass
+class _Masked:
+    """Python text, and by how many bytes each line of it was moved to the left."""
+
+    lines: list[str]
+    shifts: dict[int, int] = field(default_factory=dict)
+
+    def cut(self, index: int, start: int, end: int) -> None:
+        line = self.lines[index]
+        self.lines[index] = line[:start] + line[end:]
+        self.shifts[index + 1] = self.shifts.get(index + 1, 0) + width(line[start:end])
+
+    def replace(self, index: int, count: int, code: str) -> None:
+        self.lines[index : index + count] = [code] + [""] * (count - 1)
+
+
+def parse_ipython(text: str, *, is_cell: bool, shifts: dict[int, int] | None = None) -> ast.Module:
+    """Parse code that may hold magics, shell lines, help syntax and pasted prompts."""
+    magic = _CELL_MAGIC.match(text) if is_cell else None
+    if magic and _RUNS_ELSEWHERE.fullmatch(magic[1]):
+        return ast.Module([], [])
+    masked = _Masked(text.split("\n"), dict(shifts or {}))
+    if is_cell:
+        _strip_margin(masked, text)
+    _mask_statements(masked)
+    try:
+        tree = parse_any_version("\n".join(masked.lines))
+    except Unreadable as error:
+        if magic and magic[1] not in RUNS_PYTHON:  # An extension's magic, for another language.
+            return ast.Module([], [])
+        error.column += masked.shifts.get(error.line, 0)
+        raise
+    if masked.shifts:
+        _shift(tree, masked.shifts)
+    return tree
+
+
+def _strip_margin(masked: _Masked, text: str) -> None:
+    """Remove pasted prompts, or the indentation of the cell's first line, as IPython does."""
+    magic = _CELL_MAGIC.match(text)
+    first = _FIRST_INDENT.match(text, line_end(text, magic.end()) if magic else 0)
+    margin = _PROMPT if _FIRST_PROMPT.match(text) else re.compile(first[1] if first else "")
+    for index, line in enumerate(masked.lines):
+        if (found := margin.match(line)) and found[0]:
+            masked.cut(index, 0, found.end())
+
+
+def _mask_statements(masked: _Masked) -> None:
+    text = "\n".join(masked.lines)
+    at = index = 0
+    while at < len(text):
+        end = _mask_statement(masked, index, text, at)
+        index += text.count("\n", at, end) + 1
+        at = end + 1
+
+
+def _mask_statement(masked: _Masked, index: int, text: str, start: int) -> int:
+    """Make Python of the logical line at `start`, and return where it ends."""
+    indent = _matched(_INDENT, text, start)
+    at = start + len(indent)
+    while (timed := _TIMED.match(text, at)) and (text[at] == "%" or _is_automagic(text, at)):
+        masked.cut(index, len(indent), len(indent) + len(timed[0]))
+        at = timed.end()
+
+    if assigned := _ASSIGNED.match(text, at):
+        if timed := _TIMED.match(text, assigned.end()):
+            masked.lines[index] = masked.lines[index].replace(timed[0], " " * width(timed[0]), 1)
+            return statement_end(text, at)
+        code = assigned[0] + "get_ipython()"
+    elif not (_ESCAPED.match(text, at) or _is_automagic(text, at)):
+        return statement_end(text, at)
+    elif run := _RUN.match(text, at):
+        code = f"get_ipython().run_line_magic('run', {run[1]!r})"
+    else:
+        code = "pass" if indent or at > start else ""
+
+    end = _foreign_cell_end(text, at) or at + len(_matched(_CONTINUED, text, at))
+    masked.replace(index, text.count("\n", at, end) + 1, indent + code)
+    return end
+
+
+def _foreign_cell_end(text: str, at: int) -> int | None:
+    """Where a `%%bash` cell or the like ends, in a script that marks its cells with comments."""
+    magic = _CELL_MAGIC.match(text, at) if text.startswith("%%", at) else None
+    if not (magic and _RUNS_ELSEWHERE.fullmatch(magic[1]) and _CELL_MARKER.search(text)):
+        return None
+    marker = _CELL_MARKER.search(text, at)
+    return marker.start() - 1 if marker else len(text)
+
+
+def _is_automagic(text: str, at: int) -> bool:
+    return bool(_AUTOMAGIC.match(text, at)) and not is_statement(text[at : statement_end(text, at)])
+
+
+def _matched(pattern: re.Pattern[str], text: str, at: int) -> str:
+    found = pattern.match(text, at)
+    return found[0] if found else ""
+
+
+def _shift(tree: ast.Module, shifts: dict[int, int]) -> None:
+    for node in ast.walk(tree):
+        place = vars(node)
+        if "col_offset" in place:
+            place["col_offset"] += shifts.get(place["lineno"], 0)
+            place["end_col_offset"] += shifts.get(place["end_lineno"], 0)

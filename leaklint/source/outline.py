@@ -1,0 +1,110 @@
+"""What a file imports and which data files it names, from a text search and without parsing.
+
+An outline only chooses the programs worth interpreting. It never decides a finding.
+"""
+
+import re
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+_IMPORT = re.compile(
+    r"\n[ \t]*(?:(?:try|else):[ \t]*|lazy[ \t]+)?"
+    r"(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)"
+)
+_RUN = re.compile(r"""(?:%run|magic\(u?['"]run['",]*) +(?:-\w+ +)*['"]?([\w./-]+)""")
+_SEARCH_PATH = re.compile(r"(?:sys\.path|chdir\(|%cd ).*")
+_COMMENT_LINE = re.compile(r"\n[ \t]*#.*")
+_LITERAL = re.compile(r""""([^"\n]{1,300})"|'([^'\n]{1,300})'""")
+_FIELD = re.compile(r"\{[^{}]*\}|%[0-9]*[sd]")
+_FILE_NAME = re.compile(r"[^\\/:\[\]]*\.(?:[A-Za-z][A-Za-z0-9]{0,9})")
+_WORD = re.compile(r"[\w-]+")
+
+_WRITE_CALL = re.compile(
+    r"(?:to_(?:csv|parquet|pickle|feather|hdf|json|excel|orc|stata|netcdf|zarr)|tofile"
+    r"|save(?!fig)\w*|dump\w*|write(?:_\w+|\.\w+)|sink_\w+)\("
+    r"""(\s*(?:\w+\s*=\s*)?r?['"][^'"{%\n]*['"]\s*[,)])?.*"""
+)
+_READ_CALL = re.compile(
+    r"""(?:read\w*|load\w*|scan_\w+|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
+    r"""(?:[\w.]+\(|[\w.]+\s*[+/,]\s*|[rf]?(?:"[^"\n]*"|'[^'\n]*')\s*[+/]?\s*){1,8}"""
+)
+
+
+class Outline(NamedTuple):
+    imports: list[str]
+    """Dotted names, after the dots of a relative import. `from a import b` gives `a.b`."""
+    search_path: list[str]
+    """The words on lines that change where modules are looked for."""
+    mentions: list[str]
+    """The base names of files. A `*` stands for a computed part, and `train.*` for a bare stem."""
+    names: list[str]
+    """Those mentions that are not plainly inside a read call."""
+    writes: list[str]
+    """Those that the file's own write calls may write."""
+    writes_unnamed: bool
+    """Whether a write call takes its path from elsewhere."""
+
+
+def outline(code: str) -> Outline:
+    runs = [_run_as_import(path) for path in _RUN.findall(code)] if "run" in code else []
+    code = _COMMENT_LINE.sub("", "\n" + code)
+    calls = list(_WRITE_CALL.finditer(code))
+    writes_unnamed = any(not call[1] for call in calls)
+    written = _file_names("\n".join(call[1] or call[0] for call in calls), stems=True)
+    names = _file_names(_READ_CALL.sub("", code)) | written
+    return Outline(
+        imports=sorted({*_imports(code), *runs}),
+        search_path=sorted(set(_WORD.findall(" ".join(_SEARCH_PATH.findall(code))))),
+        mentions=sorted(names | _file_names("\n".join(_READ_CALL.findall(code)), stems=True)),
+        names=sorted(names),
+        writes=sorted(names if writes_unnamed else written),
+        writes_unnamed=writes_unnamed,
+    )
+
+
+def may_be_same(one: str, other: str) -> bool:
+    """Whether two mentions can name one file."""
+    return (
+        one == other
+        or f"{one}.*" == other
+        or f"{other}.*" == one
+        or ("*" in other and fnmatchcase(one, other))
+        or ("*" in one and fnmatchcase(other, one))
+    )
+
+
+def _imports(code: str) -> list[str]:
+    found = []
+    for dots, module, names in _IMPORT.findall(code):
+        prefix = dots + module + "." * bool(module)
+        for name in re.sub(r"#.*|;.*|[(\\]", "", names).split(","):
+            if words := name.split():
+                found.append(prefix + words[0])
+    return found
+
+
+def _run_as_import(path: str) -> str:
+    parts = re.sub(r"\.(?:py|ipynb)$", "", path).split("/")
+    return "." * (1 + parts.count("..")) + ".".join(part for part in parts if part.strip("."))
+
+
+def _file_names(code: str, *, stems: bool = False) -> set[str]:
+    """The file names in string literals. Single words count where a path is built from parts."""
+    names, words = set(), set()
+    for literal in {double or single for double, single in _LITERAL.findall(code)}:
+        if "." not in literal and "/" not in literal:
+            words.add(literal)
+            continue
+        path = _FIELD.sub("*", literal).replace("\\", "/").rstrip("/")
+        name = path.rpartition("/")[2]
+        if not _FILE_NAME.fullmatch(name):
+            if _WORD.fullmatch(name) and name != literal:
+                names.add(f"{name}.*")
+        elif not name.rpartition(".")[0].strip("*_-"):
+            stems = True
+        else:
+            # A name that starts with a joint is the tail of a sum: `name + "_clean.csv"`.
+            names.add("*" * name.startswith(("_", "-")) + name)
+    if stems:
+        names.update(f"{word}.*" for word in words if _WORD.fullmatch(word))
+    return names

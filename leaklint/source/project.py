@@ -1,0 +1,140 @@
+"""All that an analysis may ask about the files around it, and a record of what it asked."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from leaklint.source.disk import Disk, digest_of
+from leaklint.source.layout import Layout
+from leaklint.source.links import Links
+from leaklint.source.modules import Modules
+from leaklint.source.outlines import Outlines
+
+if TYPE_CHECKING:
+    from leaklint.source.files import SourceFile
+
+Question = tuple[Any, ...]
+"""The name of one of `Project`'s methods, then its arguments, as strings and numbers."""
+Answers = dict[Question, Any]
+
+_KEPT_CHARACTERS = 400_000  # A tree takes about a hundred times the memory of its text.
+
+
+class Project:
+    """A view of the files that does not change during a run.
+
+    `overlay` is content that stands in for files, which need not exist. `loose_roots` stand in for
+    a project around files with no sign of one, after the working directory.
+    """
+
+    def __init__(
+        self,
+        source_roots: Sequence[Path] = (),
+        overlay: Mapping[Path, bytes] | None = None,
+        loose_roots: Sequence[Path] = (),
+    ) -> None:
+        self._disk = Disk(overlay or {})
+        self.layout = Layout(self._disk, [os.getcwd(), *map(os.path.abspath, loose_roots)])
+        self.outlines = Outlines(self._disk)
+        roots = [os.path.abspath(root) for root in source_roots]
+        self._modules = Modules(self._disk, self.layout, self.outlines, roots)
+        self._links: dict[str, Links] = {}
+        self._loaded: dict[str, tuple[SourceFile, str, int]] = {}
+        self._loaded_characters = 0
+        self._records: list[Answers] = []
+
+    def load(self, path: Path) -> "SourceFile":
+        """The parsed file. While a recording lasts, it is the same object each time."""
+        file = os.path.abspath(path)
+        loaded = self._loaded.pop(file, None) or self._parse(file)
+        self._loaded[file] = loaded  # The most recently used comes last.
+        source, digest, _ = loaded
+        self.depend_on({("load", file): digest})
+        self._forget_old_files()
+        return source
+
+    def resolve(self, importer: Path, module: str, level: int = 0) -> Path | None:
+        """A module's file, a package's `__init__.py` or bare folder, or None if not the user's."""
+        found = self._ask("resolve", os.path.abspath(importer), module, level)
+        return Path(found) if found else None
+
+    def submodule(self, package: Path, name: str) -> Path | None:
+        """Like `resolve`, for a name inside a package that `resolve` gave."""
+        found = self._ask("submodule", os.path.abspath(package), name)
+        return Path(found) if found else None
+
+    def module_name(self, path: Path) -> str:
+        """The dotted name, as best known."""
+        return str(self._ask("module_name", os.path.abspath(path)))
+
+    def root(self, path: Path) -> Path:
+        """The root of the project that holds this file."""
+        return Path(self._ask("root", os.path.abspath(path)))
+
+    def writers(self, reader: Path, file_name: str) -> list[Path]:
+        """The other programs in the reader's project that may write a data file of this name."""
+        base_name = file_name.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        return [Path(path) for path in self._ask("writers", os.path.abspath(reader), base_name)]
+
+    def links(self, root: str) -> Links:
+        if root not in self._links:
+            self._links[root] = Links(self.layout.listing(root).files, self.outlines, self._modules)
+        return self._links[root]
+
+    @contextmanager
+    def recording(self) -> Iterator[Answers]:
+        """Collect every question asked inside the block, with its answer. Recordings nest."""
+        self._records.append({})
+        try:
+            yield self._records[-1]
+        finally:
+            self._records.pop()
+
+    def depend_on(self, answers: Answers) -> None:
+        """Note that the current work reuses a result that rests on these recorded answers."""
+        for record in self._records:
+            record.update(answers)
+
+    def answer(self, question: Question) -> Any:
+        """Today's answer to a recorded question."""
+        match question:
+            case "load", path:
+                return self._disk.digest(path)
+            case "resolve", importer, module, level:
+                return self._modules.resolve(importer, module, level)
+            case "submodule", package, name:
+                return self._modules.submodule(package, name)
+            case "module_name", path:
+                return self._modules.name(path)
+            case "root", path:
+                return self.layout.root(os.path.dirname(path))
+            case "writers", reader, name:
+                links = self.links(self.layout.root(os.path.dirname(reader)))
+                return sorted(links.writers(name) - {reader})
+        raise ValueError(f"not a question: {question}")
+
+    def _ask(self, *question: Any) -> Any:
+        answer = self.answer(question)
+        self.depend_on({question: answer})
+        return answer
+
+    def _parse(self, file: str) -> "tuple[SourceFile, str, int]":
+        from leaklint.source.files import Problem, SourceFile, parse
+
+        content = self._disk.read(file)
+        if isinstance(content, str):
+            source = SourceFile(Path(file), [], [Problem(content)])
+        else:
+            source = parse(Path(file), content)
+        characters = sum(len(cell.text) for cell in source.cells)
+        self._loaded_characters += characters
+        return source, digest_of(content), characters
+
+    def _forget_old_files(self) -> None:
+        while self._loaded_characters > _KEPT_CHARACTERS and len(self._loaded) > 1:
+            oldest = next(iter(self._loaded))
+            if self._records and ("load", oldest) in self._records[0]:
+                return
+            self._loaded_characters -= self._loaded.pop(oldest)[2]

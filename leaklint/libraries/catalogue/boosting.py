@@ -1,0 +1,24 @@
+"""The estimators of XGBoost, LightGBM and CatBoost."""
+
+from leaklint.libraries.catalogue.common import MODEL
+from leaklint.libraries.catalogue.entries import Entry
+
+TABLE: dict[str, Entry] = {
+    "xgboost.XGBClassifier": MODEL,
+    "xgboost.XGBModel": MODEL,
+    "xgboost.XGBRFClassifier": MODEL,
+    "xgboost.XGBRFRegressor": MODEL,
+    "xgboost.XGBRanker": MODEL,
+    "xgboost.XGBRegressor": MODEL,
+    "lightgbm.DaskLGBMClassifier": MODEL,
+    "lightgbm.DaskLGBMRanker": MODEL,
+    "lightgbm.DaskLGBMRegressor": MODEL,
+    "lightgbm.LGBMClassifier": MODEL,
+    "lightgbm.LGBMModel": MODEL,
+    "lightgbm.LGBMRanker": MODEL,
+    "lightgbm.LGBMRegressor": MODEL,
+    "catboost.CatBoost": MODEL,
+    "catboost.CatBoostClassifier": MODEL,
+    "catboost.CatBoostRanker": MODEL,
+    "catboost.CatBoostRegressor": MODEL,
+}

@@ -77,7 +77,9 @@ class Disk:
         """What a folder holds. Nothing, if it is not a folder."""
         if folder not in self._names:
             inside = os.path.join(folder, "")
-            names = [p[len(inside) :].split(os.sep)[0] for p in self.overlay if p.startswith(inside)]
+            names = [
+                p[len(inside) :].split(os.sep)[0] for p in self.overlay if p.startswith(inside)
+            ]
             with suppress(OSError, ValueError):
                 names += os.listdir(folder)
             self._names[folder] = frozenset(names)

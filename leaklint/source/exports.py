@@ -103,7 +103,9 @@ def _move_into(literal: ast.Constant, line: str, tree: ast.Module, prefix: str, 
     # Where each byte of the code stands in the line. An escape is wider than what it stands for.
     column = literal.col_offset + skipped
     columns = [column] * len(prefix)
-    for character, spelling in zip(code, _WRITTEN_CHARACTER.findall(written, skipped), strict=False):
+    for character, spelling in zip(
+        code, _WRITTEN_CHARACTER.findall(written, skipped), strict=False
+    ):
         columns += [column] * width(character)
         column += width(spelling)
     columns.append(column)

@@ -1,6 +1,7 @@
 """Finds where statements end, in text that Python's own tokenizer may refuse."""
 
 import re
+from collections.abc import Iterator
 
 _CODE = re.compile(
     r"""(?P<quote>(?:\b(?P<fields>(?i:[ft]r?|r[ft])))?(?P<mark>'''|\"\"\"|'|"))"""
@@ -13,6 +14,12 @@ _BRACKET, _FIELD, _FORMAT = "(", "{", ":"
 
 def statement_end(text: str, start: int) -> int:
     """The offset of the newline that ends the logical line at `start`, or of the text's end."""
+    ends = (t for t, depth in tokens(text, start) if t.lastgroup == "newline" and not depth)
+    return next((token.start() for token in ends), len(text))
+
+
+def tokens(text: str, start: int) -> Iterator[tuple[re.Match[str], int]]:
+    """The brackets, opening quotes and newlines of code, each with how deeply it is nested."""
     # What is open, innermost last. A string is its quotes, after an "f" if it has fields.
     opened: list[str] = []
     at = start
@@ -20,14 +27,13 @@ def statement_end(text: str, start: int) -> int:
         in_code = not opened or opened[-1] in (_BRACKET, _FIELD)
         token = (_CODE if in_code else _STRING).search(text, at)
         if token is None:
-            return len(text)
+            return
         if not in_code:
             at = _step_in_string(token, opened)
             continue
         at = token.end()
+        yield token, len(opened)
         match token.lastgroup:
-            case "newline" if not opened:
-                return token.start()
             case "quote":
                 opened.append("f" * bool(token["fields"]) + token["mark"])
             case "open":

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from leaklint.source.disk import SUFFIXES
 from leaklint.source.modules import Modules
 from leaklint.source.outline import may_be_same
 from leaklint.source.outlines import Outlines
@@ -32,6 +33,7 @@ class Links:
     def __init__(self, files: list[str], outlines: Outlines, modules: Modules) -> None:
         self._files, self._outlines, self._modules = files, outlines, modules
         self._importers: dict[str, set[str]] = {}
+        self._imported: dict[str, set[str]] = {}
         self._writers: dict[str, set[str]] = {}
 
     def importers(self, modules: Iterable[str]) -> set[str]:
@@ -67,19 +69,40 @@ class Links:
             new = {reader for name in written for reader in self._mentioning[name]} - found
         return found
 
+    def sources(self, programs: Iterable[str]) -> set[str]:
+        """The files that the data of these programs may pass through."""
+        found: set[str] = set()
+        new = set(programs)
+        while new:
+            new = self._with_imports(new) - found
+            found |= new
+            read = {name for path in new for name in self._outlines[path].mentions}
+            new = {writer for name in read for writer in self.writers(name)} - found
+        return found
+
     def _written_by(self, path: str) -> set[str]:
         """The names for which `writers` gives this file."""
-        outline = self._outlines[path]
-        names, seen, waiting = set(outline.writes), {path}, [path]
+        borrows = self._outlines[path].writes_unnamed
+        outlines = (self._outlines[each] for each in self._with_imports({path}))
+        return {name for each in outlines for name in (each.names if borrows else each.writes)}
+
+    def _with_imports(self, paths: set[str]) -> set[str]:
+        found, waiting = set(paths), list(paths)
         while waiting:
-            importer = waiting.pop()
-            for dotted in self._outlines[importer].imports:
-                for module in set(self._modules.imported_by(importer, dotted)) - seen:
-                    seen.add(module)
-                    waiting.append(module)
-                    inner = self._outlines[module]
-                    names.update(inner.names if outline.writes_unnamed else inner.writes)
-        return names
+            new = self._direct_imports(waiting.pop()) - found
+            found |= new
+            waiting += new
+        return found
+
+    def _direct_imports(self, path: str) -> set[str]:
+        if path not in self._imported:
+            self._imported[path] = {
+                module
+                for dotted in self._outlines[path].imports
+                for module in self._modules.imported_by(path, dotted)
+                if module.endswith(SUFFIXES)
+            }
+        return self._imported[path]
 
     def _direct_importers(self, module: str) -> set[str]:
         if module not in self._importers:

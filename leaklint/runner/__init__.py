@@ -1,0 +1,106 @@
+"""Runs the analysis over many files: which programs to run, from the cache or in processes."""
+
+import os
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from leaklint.declarations import Declarations
+from leaklint.findings import Finding
+from leaklint.runner.cache import Cache
+from leaklint.runner.checker import Checker, Result, faulted, fewer_collections
+from leaklint.runner.merging import combine
+from leaklint.runner.scope import Scope
+from leaklint.source.disk import is_notebook
+from leaklint.source.search import discover
+
+__all__ = ["Outcome", "discover", "run"]
+
+_BYTES_PER_PROCESS = 200_000  # Less code than this is analysed before a process has started.
+_BYTES_PER_NOTEBOOK = 20_000  # The rest of a larger notebook is most likely output.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    findings: list[Finding]
+    """Sorted by place. No setting, comment or baseline has been applied to them."""
+    files: list[Path]
+    """The named files, absolute."""
+    complete: frozenset[Path]
+    """Those for which the run saw enough to know all their findings."""
+    faults: list[str]
+    """leaklint's own faults, each naming its file. Each is also an LK000 error."""
+
+
+def run(
+    files: Sequence[Path],
+    declarations: Declarations,
+    *,
+    source_roots: Sequence[Path] = (),
+    jobs: int | None = None,
+    cache_dir: Path | None = None,
+    overlay: Mapping[Path, bytes] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Outcome:
+    """Find every leak with a step in one of `files`, whichever program it belongs to.
+
+    `progress` is told how many programs are done, and of how many.
+    """
+    named = sorted({os.path.abspath(file) for file in files})
+    checker = Checker(declarations, source_roots, overlay or {}, _common_folder(named))
+    project = checker.project
+    cache = Cache(cache_dir, checker.settings, project, read_only=bool(overlay))
+    with fewer_collections():
+        scope = Scope(named, project)
+        results = {path: result for path in scope.programs if (result := cache.get(path))}
+        waiting = [path for path in scope.programs if path not in results]
+        with closing(_analysed(waiting, checker, jobs or _cores())) as analysed:
+            for path, result in analysed:
+                results[path] = result
+                cache.put(path, result)
+                if progress:
+                    progress(len(results), len(scope.programs))
+        cache.close()
+    findings, incomplete = combine(results, scope)
+    return Outcome(
+        findings=findings,
+        files=[Path(path) for path in named],
+        complete=frozenset(Path(path) for path in named if path not in incomplete),
+        faults=[fault for path in scope.programs if (fault := results[path].fault)],
+    )
+
+
+def _analysed(
+    paths: list[str], checker: Checker, jobs: int
+) -> Generator[tuple[str, Result], None, None]:
+    sizes = {path: _code_size(path) for path in paths}
+    processes = min(jobs, len(paths), sum(sizes.values()) // _BYTES_PER_PROCESS)
+    if processes < 2:
+        yield from ((path, checker(path)) for path in paths)
+        return
+    from leaklint.runner.workers import Workers
+
+    with Workers(processes, preload="leaklint.analysis") as workers:
+        checker.outline_projects(paths)  # Once for all, while the processes start.
+        largest_first = sorted(paths, key=sizes.__getitem__, reverse=True)
+        yield from workers.map(checker, largest_first, on_death=faulted)
+
+
+def _code_size(path: str) -> int:
+    with suppress(OSError):
+        size = os.path.getsize(path)
+        return min(size, _BYTES_PER_NOTEBOOK) if is_notebook(path) else size
+    return 0
+
+
+def _common_folder(paths: list[str]) -> list[Path]:
+    with suppress(ValueError):  # There are no paths, or they lie on several drives.
+        return [Path(os.path.commonpath([os.path.dirname(path) for path in paths]))]
+    return []
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,157 @@
+"""Analyses one program, and says what could not be analysed."""
+
+import gc
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from leaklint.declarations import Declarations
+from leaklint.findings import Finding, Level, TraceStep
+from leaklint.rules.index import RULES
+from leaklint.source.disk import shown
+from leaklint.source.project import Answers, Project
+
+if TYPE_CHECKING:
+    from leaklint.source.files import Problem, SourceFile
+
+NOT_ANALYSED = RULES["LK000"]
+
+
+@dataclass(frozen=True)
+class Result:
+    """What running one file as a program gave."""
+
+    findings: tuple[Finding, ...] = ()
+    """Leaks, and spent budgets."""
+    unread: tuple[Finding, ...] = ()
+    """The files and cells that could not be read."""
+    called: frozenset[str] = frozenset()
+    if_uncalled: tuple[tuple[str, Finding], ...] = ()
+    answers: Answers = field(default_factory=dict)
+    """All that the result depends on, besides the settings."""
+    fault: str | None = None
+
+
+class Checker:
+    """Call it with a path. A pickled copy does the same in another process."""
+
+    def __init__(
+        self,
+        declarations: Declarations,
+        source_roots: Sequence[Path],
+        overlay: Mapping[Path, bytes],
+        loose_roots: Sequence[Path],
+    ) -> None:
+        self._declarations = declarations
+        self.project = Project(source_roots, overlay, loose_roots)
+        self.settings = repr((declarations, [os.path.abspath(root) for root in source_roots]))
+
+    def __call__(self, path: str) -> Result:
+        try:
+            with fewer_collections():
+                return self._check(path)
+        except Exception as error:
+            return faulted(path, f"{type(error).__name__}: {error} ({_where(error)})")
+
+    def outline_projects(self, paths: Iterable[str]) -> None:
+        layout = self.project.layout
+        for root in {layout.root(os.path.dirname(path)) for path in paths}:
+            for path in layout.listing(root).files:
+                self.project.outlines[path]
+
+    def _check(self, path: str) -> Result:
+        with self.project.recording() as answers:
+            source = self.project.load(Path(path))
+            unread = [_reported(source, problem) for problem in source.problems]
+            if not any(cell.tree.body for cell in source.cells):
+                return Result(unread=tuple(unread), answers=answers)
+            from leaklint.analysis import analyse
+
+            analysis = analyse(source, self.project, self._declarations)
+            others = [q[1] for q in answers if q[0] == "load" and q[1] != path]
+            unread += (finding for other in others for finding in self._unread(other, answers))
+        return Result(
+            analysis.findings, tuple(unread), analysis.called, analysis.if_uncalled, answers
+        )
+
+    def _unread(self, path: str, answers: Answers) -> list[Finding]:
+        """The problems of a file that the program imports, or that may write its data."""
+        source = self.project.load(Path(path))
+        if not source.problems:
+            return []
+        asked = [question for question, answer in answers.items() if answer == path]
+        if not asked:  # Only a text search points at this file.
+            return [_reported(source, p, level="warning") for p in source.problems if p.whole_file]
+        importers = [self.project.load(Path(q[1])) for q in asked if q[0] == "resolve"]
+        name = source.path.parent.name if source.path.stem == "__init__" else source.path.stem
+        trace = tuple(step for importer in importers for step in _imports_of(name, importer))
+        return [_reported(source, problem, trace=trace[:1]) for problem in source.problems]
+
+
+def faulted(path: str, cause: str) -> Result:
+    """The result for a file on which leaklint itself failed."""
+    message = f"leaklint failed on this file: {cause}"
+    finding = not_analysed(path, message, "error")
+    return Result(unread=(finding,), fault=f"{finding.path}: {cause}")
+
+
+def not_analysed(path: str, message: str, level: Level, **details: Any) -> Finding:
+    rule = NOT_ANALYSED
+    return Finding(
+        path=shown(path), rule=rule.code, name=rule.name, level=level, message=message, **details
+    )
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """Syntax trees are many small objects, which the cycle collector would scan over and over."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, 5, 5)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def _reported(
+    source: "SourceFile",
+    problem: "Problem",
+    level: Level | None = None,
+    trace: tuple[TraceStep, ...] = (),
+) -> Finding:
+    what = "file" if problem.whole_file else "cell"
+    lines = (cell.line(problem.line) for cell in source.cells if cell.number == problem.cell)
+    return not_analysed(
+        os.fspath(source.path),
+        f"this {what} was not analysed: {problem.message}",
+        level or ("error" if problem.whole_file else "warning"),
+        cell=problem.cell,
+        line=problem.line,
+        column=problem.column,
+        end_line=problem.line,
+        end_column=problem.column + 1,
+        source=next(lines, ""),
+        call_lines=(problem.line, problem.line),
+        trace=trace,
+    )
+
+
+def _imports_of(name: str, source: "SourceFile") -> Iterator[TraceStep]:
+    statement = re.compile(rf"^[ \t]*((?:from|import|%run)\b.*\b{re.escape(name)}\b)", re.M)
+    for cell in source.cells:
+        if found := statement.search(cell.text):
+            line, start = cell.text.count("\n", 0, found.start()) + 1, found.start()
+            span = cell.span(line, found.start(1) - start, line, len(found[0].encode()))
+            yield TraceStep(**asdict(span), role="note", label="imported here")
+
+
+def _where(error: Exception) -> str:
+    """The innermost line of the traceback, which is what a bug report needs."""
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno}"

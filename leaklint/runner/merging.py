@@ -1,0 +1,57 @@
+"""Makes one list of the findings of many programs, whatever order they were analysed in."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from leaklint.findings import Finding
+from leaklint.rules.index import PRECEDENCE
+from leaklint.runner.checker import NOT_ANALYSED, Result
+from leaklint.runner.scope import Scope
+from leaklint.source.disk import shown
+
+
+def combine(results: Mapping[str, Result], scope: Scope) -> tuple[list[Finding], set[str]]:
+    """The findings that concern the named files, and the files that may have more."""
+    named = {shown(path) for path in scope.named}
+    called = frozenset().union(*(result.called for result in results.values()))
+    leaks: list[Finding] = []
+    gaps, unfinished = list(scope.warnings), set()
+    for path, result in sorted(results.items()):
+        found = [*result.findings, *(f for name, f in result.if_uncalled if name not in called)]
+        leaks += (f for f in found if f.rule != NOT_ANALYSED.code and _concerns(f, named))
+        budgets = [f for f in found if f.rule == NOT_ANALYSED.code]
+        gaps += budgets
+        gaps += result.unread if path in scope.named or result.fault else _second_hand(result)
+        if budgets or result.unread:
+            unfinished.add(path)
+    findings = merge(leaks) + _best(gaps, lambda gap: (gap.place, gap.message))
+    findings.sort(key=lambda finding: (finding.place, finding.rule, finding.message))
+    return findings, scope.touched_by(unfinished)
+
+
+def merge(leaks: Iterable[Finding]) -> list[Finding]:
+    """One finding for each call, then one for each rule on a line."""
+    by_call = _best(leaks, lambda f: (f.place, None if f.rule in PRECEDENCE else f.rule))
+    return _best(by_call, lambda f: (f.path, f.cell, f.line, f.rule))
+
+
+def _concerns(finding: Finding, named: set[str]) -> bool:
+    return finding.path in named or any(step.path in named for step in finding.trace)
+
+
+def _second_hand(result: Result) -> Iterator[Finding]:
+    """A file that nobody named must not fail the run, and its broken cells are not news."""
+    return (replace(gap, level="warning") for gap in result.unread if gap.cell is None)
+
+
+def _best(findings: Iterable[Finding], key: Callable[[Finding], Hashable]) -> list[Finding]:
+    best: dict[Hashable, Finding] = {}
+    for finding in sorted(findings, key=_rank):
+        best.setdefault(key(finding), finding)
+    return list(best.values())
+
+
+def _rank(finding: Finding) -> tuple[object, ...]:
+    precedence = PRECEDENCE.index(finding.rule) if finding.rule in PRECEDENCE else len(PRECEDENCE)
+    is_warning = finding.level == "warning"
+    return precedence, finding.predictors_only, is_warning, finding.column, len(finding.trace)

@@ -1,0 +1,51 @@
+"""The programs to run so that no leak through a named file is missed."""
+
+import os
+from collections import defaultdict
+
+from leaklint.findings import Finding
+from leaklint.runner.checker import not_analysed
+from leaklint.source import limits
+from leaklint.source.disk import shown
+from leaklint.source.project import Project
+
+
+class Scope:
+    """The named files, their importers and the readers of what they write.
+
+    A hook names only the changed files, while a leak shows only from the program's entry point.
+    """
+
+    def __init__(self, named: list[str], project: Project) -> None:
+        self.named = frozenset(named)
+        self.warnings: list[Finding] = []
+        self._unseen: set[str] = set()
+        self._project = project
+        self._by_top: dict[str, list[str]] = defaultdict(list)
+        for path in named:
+            self._by_top[project.layout.top(os.path.dirname(path))].append(path)
+        dependants = {path for top in self._by_top for path in self._dependants(top)}
+        self.programs = sorted(self.named | dependants)
+
+    def touched_by(self, programs: set[str]) -> set[str]:
+        """The named files that may have findings which these programs, had they run, would show."""
+        touched = self._unseen | (programs & self.named)
+        for top, paths in self._by_top.items():
+            if not programs.isdisjoint(self._project.layout.listing(top).files):
+                touched |= self._project.links(top).sources(programs).intersection(paths)
+        return touched
+
+    def _dependants(self, top: str) -> set[str]:
+        paths, listing = self._by_top[top], self._project.layout.listing(top)
+        if listing.cut_short:
+            self._unseen.update(paths)
+            if self._project.layout.is_project(top):
+                message = (
+                    f"the search of {shown(top)} for programs that use the checked files stopped"
+                    f" at the limit of {limits.PROJECT_FOLDERS:,} folders"
+                )
+                remedy = "List the folders that hold data in .gitignore."
+                self.warnings.append(not_analysed(paths[0], message, "warning", remedy=remedy))
+        if self.named.issuperset(listing.files):
+            return set()
+        return self._project.links(top).dependants(paths)

@@ -24,7 +24,8 @@ _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve;
 
 class _Worker:
     def __init__(self, preload: str) -> None:
-        path = [entry for entry in sys.path if entry and isinstance(entry, str)]
+        # The working directory holds the code under analysis, so it may shadow nothing.
+        path = sorted(map(str, sys.path), key=lambda entry: os.path.abspath(entry) == os.getcwd())
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, preload, *path],
             stdin=subprocess.PIPE,

@@ -7,6 +7,7 @@ from pathlib import Path
 from leaklint.checking import Request, check
 from leaklint.errors import LeaklintError
 from leaklint.findings import Finding
+from leaklint.settings import absolute
 
 StrPath = str | os.PathLike[str]
 
@@ -40,7 +41,7 @@ def check_source(
     """
     path = Path(filename)
     content = source if isinstance(source, bytes) else _as_saved(source)
-    request = Request(paths=[path], overlay={path.resolve(): content}, overrides=settings or {})
+    request = Request(paths=[path], overlay={absolute(path): content}, overrides=settings or {})
     return _findings(request, jobs=1, cache=False)
 
 

@@ -3,16 +3,17 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from leaklint import runner
 from leaklint.errors import LeaklintError
 from leaklint.findings import Finding
 from leaklint.report.result import Report
-from leaklint.settings import Settings, SettingsFinder, project_root
-from leaklint.triage.sieve import BaselineMode, Sieve, relative
+from leaklint.settings import Settings, SettingsFinder, absolute
+from leaklint.source.disk import Disk, shown
+from leaklint.source.layout import Layout, is_shared
+from leaklint.triage.sieve import BaselineMode, Sieve
 
 CACHE_FOLDER = ".leaklint_cache"
 
@@ -21,7 +22,7 @@ CACHE_FOLDER = ".leaklint_cache"
 class Request:
     paths: Sequence[Path]
     overlay: Mapping[Path, bytes] = field(default_factory=dict)
-    """Content that stands in for files, which need not exist. The keys are resolved paths."""
+    """Content that stands in for files, which need not exist. The keys are absolute."""
     overrides: Mapping[str, object] = field(default_factory=dict)
     override_prefix: str = ""
     config: Path | None = None
@@ -30,7 +31,7 @@ class Request:
     def projects(self) -> dict[Settings, list[Path]]:
         """The files to check, grouped by the settings that govern them."""
         for path in self.paths:
-            if path.resolve() not in self.overlay and not path.exists():
+            if absolute(path) not in self.overlay and not path.exists():
                 raise LeaklintError(f"{path}: no such file or folder")
         finder = SettingsFinder(
             default_root=self._default_root(),
@@ -40,7 +41,7 @@ class Request:
             isolated=self.isolated,
         )
         named: dict[Settings, list[Path]] = defaultdict(list)
-        for path in map(Path.resolve, self.paths):
+        for path in map(absolute, self.paths):
             named[finder.of(path if path.is_dir() else path.parent)].append(path)
         projects: dict[Settings, set[Path]] = defaultdict(set)
         for outer, paths in named.items():
@@ -54,8 +55,15 @@ class Request:
         return {settings: sorted(files) for settings, files in projects.items() if files}
 
     def _default_root(self) -> Path:
-        common = Path(os.path.commonpath([p.resolve() for p in self.paths] or [Path.cwd()]))
-        return project_root(common) or Path.cwd()
+        """The repository around the paths, so that a hook and a whole run agree on it."""
+        common = os.path.commonpath([absolute(path) for path in self.paths or [Path()]])
+        folder = common if Path(common).is_dir() else str(Path(common).parent)
+        root = Layout(Disk({}), [str(Path.cwd())]).top(folder)
+        return Path.cwd() if is_shared(root) else Path(root)
+
+    def read(self, path: str) -> bytes:
+        content = Disk(self.overlay).read(str(absolute(path)))
+        return content if isinstance(content, bytes) else b""
 
 
 def check(
@@ -66,8 +74,7 @@ def check(
     baseline: BaselineMode = "use",
     progress: Callable[[int, int], None] | None = None,
 ) -> Report:
-    report = Report(overlay=request.overlay)
-    shown = cache(relative)
+    report = Report(read=request.read)
     checked: dict[str, Settings] = {}
     complete: set[str] = set()
     found: dict[object, tuple[Finding, Settings]] = {}
@@ -81,12 +88,10 @@ def check(
             overlay=request.overlay or None,
             progress=progress,
         )
-        checked |= dict.fromkeys(map(shown, outcome.files), settings)
-        complete.update(map(shown, outcome.complete))
+        checked |= {shown(str(file)): settings for file in outcome.files}
+        complete.update(shown(str(file)) for file in outcome.complete)
         report.faults += outcome.faults
         for finding in outcome.findings:
-            trace = tuple(replace(step, path=shown(step.path)) for step in finding.trace)
-            finding = replace(finding, path=shown(finding.path), trace=trace)
             found.setdefault((finding.place, finding.rule), (finding, settings))
     report.files = sorted(checked)
     sieve = Sieve(report=report, checked=checked, complete=complete & checked.keys())

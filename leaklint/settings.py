@@ -81,7 +81,7 @@ class SettingsFinder:
     def _default(self) -> Settings:
         if self.config is None:
             return Settings(root=self.default_root)
-        if found := _read(self.config.absolute()):
+        if found := _read(absolute(self.config)):
             return found
         raise SettingsError(f"{self.config}: there is no [tool.leaklint] table")
 
@@ -103,12 +103,9 @@ class SettingsFinder:
         return replace(settings, **given)
 
 
-def project_root(folder: Path) -> Path | None:
-    """The nearest folder, from this one upwards, that looks like the top of a project."""
-    for candidate in (folder, *folder.parents):
-        if any(os.path.lexists(candidate / mark) for mark in ("pyproject.toml", ".git")):
-            return candidate
-    return None
+def absolute(path: str | Path) -> Path:
+    """Links stay as they are, so that a report gives the names that the user gave."""
+    return Path(os.path.normpath(Path.cwd() / path))
 
 
 def _rebase(pattern: str, root: Path) -> str:
@@ -138,6 +135,9 @@ def _read(file: Path) -> Settings | None:
             prefix = "tool.leaklint."
         case {"tool": {"leaklint": _}}:
             raise SettingsError(f"{os.path.relpath(file)}: tool.leaklint: expected a table")
+        case {"leaklint": dict()} | {"tools": {"leaklint": _}} if shared:
+            hint = "Did you mean `[tool.leaklint]`?"
+            raise SettingsError(f"{os.path.relpath(file)}: misplaced leaklint table. {hint}")
         case _ if shared:
             return None
         case _:
@@ -155,7 +155,7 @@ def _validate(table: Mapping[str, object], folder: Path, prefix: str) -> dict[st
         "per-file-ignores": _per_file_ignores,
         "levels": _levels,
         "task": lambda value: _choice(value, TASKS),
-        "baseline": lambda value: folder / _string(value),
+        "baseline": lambda value: absolute(folder / _string(value)),
         "source-roots": lambda value: tuple(_folder(folder, name) for name in _strings(value)),
         "groups": _strings,
         "outcome": _strings,
@@ -229,7 +229,7 @@ def _levels(value: object) -> tuple[tuple[str, str], ...]:
 def _folder(base: Path, name: str) -> Path:
     if not (base / name).is_dir():
         raise ValueError(f"there is no folder `{name}`")
-    return (base / name).resolve()
+    return base / name
 
 
 def _qualified_names(value: object) -> tuple[str, ...]:

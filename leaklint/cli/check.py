@@ -27,7 +27,7 @@ _MODULES = {
     "sarif": "sarif",
     "junit": "junit",
 }
-_WITHOUT_SUMMARY = ("gitlab", "junit", "sarif")
+_WITHOUT_SUMMARY = ("github", "gitlab", "junit", "sarif")
 
 
 @click.command(short_help="Report the leaks in files and folders (the default).")

@@ -75,6 +75,7 @@ def request(
     **flags: Any,
 ) -> "Request":
     from leaklint.checking import Request
+    from leaklint.settings import absolute
 
     if config and isolated:
         raise click.UsageError("--config and --isolated cannot be used together.")
@@ -83,7 +84,7 @@ def request(
         if any(path != Path("-") for path in paths):
             raise click.UsageError("Standard input cannot be checked together with other paths.")
         paths = [stdin_filename or Path("stdin.py")]
-        overlay = {paths[0].resolve(): sys.stdin.buffer.read()}
+        overlay = {absolute(paths[0]): sys.stdin.buffer.read()}
     overrides = {
         name.replace("_", "-"): _setting(name, value)
         for name, value in flags.items()

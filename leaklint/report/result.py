@@ -1,9 +1,8 @@
 """What a run has to say, ready for any format."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any, Literal
 
 from leaklint.findings import Finding, Span
@@ -42,8 +41,8 @@ class Report:
     """Entries of the baseline that no finding matches any more."""
     baselines_written: dict[str, int] = field(default_factory=dict)
     """The number of entries in each baseline file that the run wrote."""
-    overlay: Mapping[Path, bytes] = field(default_factory=dict)
-    """Content that stands in for what is on disk."""
+    read: Callable[[str], bytes] = lambda path: b""
+    """Gives a file's content, or nothing if it has gone since the analysis."""
 
     @property
     def errors(self) -> int:
@@ -56,11 +55,3 @@ class Report:
     @property
     def fixable(self) -> int:
         return sum(finding.fixable for finding in self.findings)
-
-    def read(self, path: str) -> bytes:
-        """The content of a file, or nothing if it has gone since the analysis."""
-        file = Path(path).resolve()
-        try:
-            return self.overlay[file] if file in self.overlay else file.read_bytes()
-        except OSError:
-            return b""

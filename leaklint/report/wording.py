@@ -1,7 +1,8 @@
 """Phrases that several formats share."""
 
-from leaklint.findings import Span
-from leaklint.report.result import Reason, Report
+from leaklint.findings import Finding, Span
+from leaklint.report.escaping import log_path, printable
+from leaklint.report.result import Notice, Reason, Report
 
 _HIDDEN: dict[Reason, str] = {
     "comment": "by comments",
@@ -54,3 +55,17 @@ def caveats(report: Report) -> list[str]:
         entries = count(report.mended, "entry", "entries")
         lines.append(f"{entries} in the baseline can go: run with --write-baseline.")
     return lines
+
+
+def headline(finding: Finding | Notice) -> str:
+    """The message, for a format whose own line numbers cannot name a cell."""
+    cell = f"Cell {finding.cell}, line {finding.line}: " if finding.cell else ""
+    return printable(cell + finding.message)
+
+
+def details(finding: Finding) -> list[str]:
+    """The trace and the remedy as plain lines."""
+    lines = [f"{place(step)}: {step.label}" for step in finding.trace]
+    if finding.remedy:
+        lines.append(f"help: {finding.remedy}")
+    return [log_path(line) for line in lines]

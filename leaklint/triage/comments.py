@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from leaklint.errors import nearest
@@ -60,16 +60,17 @@ class Comments:
     def of_file(cls, path: str, content: bytes) -> "Comments":
         comments = cls()
         if b"leaklint" in content:
-            from leaklint.source.files import parse
+            from leaklint.source.files import cell_texts
+            from leaklint.source.syntax import Unreadable
 
-            for cell in parse(Path(path).absolute(), content).cells:
-                comments.read(cell.text, path, cell.number)
+            with suppress(Unreadable):  # The analysis reports it.
+                for number, text in cell_texts(path, content):
+                    comments.read(text or "", path, number)
         return comments
 
     def read(self, text: str, path: str, cell: int | None = None) -> None:
         if "leaklint" not in text:
             return
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
         lines = text.split("\n")
         comments = dict(_comments(text))
         targets = _targets(lines, comments)

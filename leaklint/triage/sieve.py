@@ -1,31 +1,21 @@
 """Pass a run's findings through the comments, the task, the settings and the baseline."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from leaklint.findings import Finding
 from leaklint.report.result import Notice, Reason, Report
 from leaklint.selection import NOT_ANALYSED
-from leaklint.settings import Settings, Task
+from leaklint.settings import Settings, Task, absolute
+from leaklint.source.disk import shown
+from leaklint.source.search import Patterns
 from leaklint.triage.comments import Comments, Ignore
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
 BaselineMode = Literal["use", "skip", "write"]
-
-
-def relative(path: str | Path) -> str:
-    """A path as every report gives it."""
-    try:
-        return os.path.relpath(path).replace(os.sep, "/")
-    except ValueError:  # On another Windows drive.
-        return Path(path).as_posix()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -119,12 +109,12 @@ class Sieve:
         entries += map(old.entry, findings)
         if entries or file.exists() or any(s.baseline == file for s in self.checked.values()):
             Baseline(file, tuple(entries)).write()
-            self.report.baselines_written[relative(file)] = len(entries)
+            self.report.baselines_written[shown(str(file))] = len(entries)
         return []
 
     def _knows(self, file: Path, rule: str) -> bool:
         """Whether this run would have shown any finding of a rule in a file."""
-        path = relative(file)
+        path = shown(str(file))
         return path in self.complete and rule in self.checked[path].enabled
 
     def _notices(self) -> Iterator[Notice]:
@@ -149,12 +139,12 @@ def _ignored_in_file(finding: Finding, settings: Settings) -> bool:
 
 def _matches(pattern: str, path: str, root: Path) -> bool:
     """As in ruff, a pattern that starts with `!` stands for every other file."""
-    matched = _spec(pattern.removeprefix("!")).match_file(os.path.relpath(path, root))
-    return matched != pattern.startswith("!")
+    verdict = _patterns(pattern.removeprefix("!"), root).verdict(
+        str(absolute(path)), is_folder=False
+    )
+    return bool(verdict) != pattern.startswith("!")
 
 
 @cache
-def _spec(pattern: str) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines([pattern])
+def _patterns(pattern: str, root: Path) -> Patterns:
+    return Patterns(str(root), [pattern])

@@ -1,0 +1,39 @@
+"""The data's way through a program, reduced to what a reader needs. Plain data, for drawing."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from leaklint.findings import Span
+
+Kind = Literal["source", "learn", "apply", "split", "train", "score"]
+
+Side = Literal["training", "held-out", "all"]
+"""Which rows a step reads or an edge carries. `all` is rows not yet split, or both sides."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Node:
+    kind: Kind
+    label: str
+    span: Span
+    side: Side = "all"
+    leaks: tuple[str, ...] = ()
+    """The codes of the findings that stand at this step."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    source: int
+    target: int
+    """Both are positions in `Picture.nodes`, and the source is the earlier."""
+    side: Side = "all"
+    leak: bool = False
+    """It carries what a leaking step learned."""
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    path: str
+    """The script or notebook whose run is shown."""
+    nodes: tuple[Node, ...] = ()
+    edges: tuple[Edge, ...] = ()

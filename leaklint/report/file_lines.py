@@ -1,0 +1,103 @@
+"""Where a span stands in its file on disk, for tools that know nothing of cells."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from leaklint.findings import Span
+from leaklint.report.result import Report
+
+_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+_LINE_END = re.compile(r"\r\n?|\n")
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+class Region(NamedTuple):
+    line: int
+    end_line: int
+    columns: tuple[int, int] | None = None
+    """The start, and the column after the end. A notebook's JSON has none that would help."""
+
+
+@dataclass(slots=True)
+class FileLines:
+    report: Report
+    _notebooks: dict[str, list[list[int]]] = field(default_factory=dict)
+
+    def region(self, span: Span) -> Region:
+        end_line = max(span.end_line, span.line)
+        if span.cell is not None:
+            return Region(self._line(span, span.line), self._line(span, end_line))
+        if (span.end_line, span.end_column) <= (span.line, span.column):
+            return Region(span.line, span.line)
+        return Region(span.line, end_line, (span.column, span.end_column))
+
+    def _line(self, span: Span, line: int) -> int:
+        if span.path not in self._notebooks:
+            self._notebooks[span.path] = source_lines(self.report.read(span.path))
+        cells = self._notebooks[span.path]
+        if span.cell is None or span.cell > len(cells):
+            return 1
+        lines = cells[span.cell - 1]
+        return lines[min(line, len(lines)) - 1]
+
+
+def source_lines(notebook: bytes) -> list[list[int]]:
+    """For each cell, the line of the file on which each line of its source is written."""
+    try:
+        text = notebook.decode(json.detect_encoding(notebook))
+        cells = [_line_starts(text, at) for at in _cells(text, _skip(text, 0))]
+    except (ValueError, IndexError, RecursionError):  # It has changed since the analysis.
+        return []
+    line, counted = 1, 0
+    for offsets in cells:
+        for index, offset in enumerate(offsets):
+            line += text.count("\n", counted, offset)
+            offsets[index], counted = line, offset
+    return cells
+
+
+def _cells(text: str, at: int) -> Iterator[int]:
+    for key, start in _children(text, at):
+        if key == "cells":
+            yield from (cell for _, cell in _children(text, start))
+        elif key == "worksheets":  # nbformat 3
+            for _, sheet in _children(text, start):
+                yield from _cells(text, sheet)
+
+
+def _line_starts(text: str, cell: int) -> list[int]:
+    """The offset of the JSON string in which each line of a cell's source begins."""
+    members = dict(_children(text, cell))
+    source = members.get("source", members.get("input", cell))
+    if text[source] != "[":
+        return [source]
+    pieces = [(at, str(_decode(text, at)[0])) for _, at in _children(text, source)]
+    starts, at_line_start = [], True
+    for at, piece in pieces:
+        if piece:
+            *whole, rest = _LINE_END.split(piece)
+            starts += [at] * (len(whole) + bool(rest) - (not at_line_start))
+            at_line_start = not rest
+    return starts or [source]
+
+
+def _children(text: str, at: int) -> Iterator[tuple[str, int]]:
+    """The key and the offset of each value in the object or array that starts at an offset."""
+    if text[at] not in "[{":
+        return
+    keyed, key = text[at] == "{", ""
+    at = _skip(text, at + 1)
+    while text[at] not in "]}":
+        if keyed:
+            key, at = _decode(text, at)
+            at = _skip(text, at)
+        yield key, at
+        at = _skip(text, _decode(text, at)[1])
+
+
+def _skip(text: str, at: int) -> int:
+    gap = _BETWEEN_VALUES.match(text, at)
+    return gap.end() if gap else at

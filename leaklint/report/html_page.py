@@ -1,0 +1,152 @@
+"""One self-contained page: the findings with their source, and each program's picture."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from leaklint import __version__
+from leaklint.findings import Finding, Span, TraceStep
+from leaklint.picture import Picture
+from leaklint.report.diagrams import PALETTE, ROWS
+from leaklint.report.escaping import disarm, printable
+from leaklint.report.excerpt import excerpt, steps
+from leaklint.report.pages import Page
+from leaklint.report.result import Notice, Report
+from leaklint.report.svg import svg
+from leaklint.report.wording import caveats, count, place, verdict
+from leaklint.rules.index import RULES
+
+_CODE = re.compile(r"`([^`]+)`")
+
+
+def render(report: Report, pictures: Mapping[str, Picture]) -> str:
+    """`pictures` holds, for a file with findings, the run in which they happen."""
+    by_file: dict[str, list[Finding]] = defaultdict(list)
+    for finding in report.findings:
+        by_file[finding.path].append(finding)
+    body = [
+        _header(report),
+        _contents(by_file) if len(by_file) > 1 else "",
+        *(
+            _file(number, path, findings, pictures.get(path))
+            for number, (path, findings) in enumerate(by_file.items(), 1)
+        ),
+        _notices(report.notices),
+        _rules(Counter(finding.rule for finding in report.findings)),
+        f"<footer>leaklint {__version__}</footer>",
+    ]
+    style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+    page = f"""<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>leaklint: {_text(verdict(report))}</title>
+<style>
+{style}</style>
+</head>
+<body>
+{"".join(body)}
+</body>
+</html>
+"""
+    return disarm(page, "&#35;").encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _header(report: Report) -> str:
+    notes = [*caveats(report), *report.faults]
+    if report.fixable:
+        notes.append(f"{count(report.fixable, 'finding')} can be mended with `--fix`.")
+    lines = "".join(f"<p>{_prose(note)}</p>" for note in notes)
+    return f"<header><h1><b>leaklint</b> {_text(verdict(report))}</h1>{lines}</header>\n"
+
+
+def _contents(by_file: Mapping[str, list[Finding]]) -> str:
+    rows = []
+    for number, (path, findings) in enumerate(by_file.items(), 1):
+        counts = sorted(Counter((f.rule, f.level) for f in findings).items())
+        badges = " ".join(
+            _badge(rule if n == 1 else f"{rule} &times;{n}", level) for (rule, level), n in counts
+        )
+        rows.append(f'<li><a href="#file-{number}">{_text(path)}</a> {badges}</li>')
+    return f"<nav><ul>{''.join(rows)}</ul></nav>\n"
+
+
+def _file(number: int, path: str, findings: list[Finding], picture: Picture | None) -> str:
+    errors_first = sorted(findings, key=lambda finding: finding.level != "error")
+    figure = _figure(picture) if picture and picture.nodes else ""
+    return (
+        f'<section id="file-{number}"><h2>{_text(path)}</h2><div class="panes">'
+        f'<div class="findings">{"".join(map(_finding, errors_first))}</div>{figure}'
+        "</div></section>\n"
+    )
+
+
+def _finding(finding: Finding) -> str:
+    trace = "".join(_step(step, finding) for step in steps(finding))
+    fixable = ' <span class="badge fixable">fixable</span>' if finding.fixable else ""
+    remedy = f'<p class="remedy">{_prose(finding.remedy)}</p>' if finding.remedy else ""
+    return (
+        f'<article class="{finding.level}"><p class="meta">'
+        f"{_badge(f'{finding.level} {finding.rule}', finding.level)}{fixable} "
+        f'<a href="#{finding.rule}">{finding.name}</a> {_where(finding, finding)}</p>'
+        f"<h3>{_prose(finding.message)}</h3><ol>{trace}</ol>{remedy}</article>\n"
+    )
+
+
+def _step(step: TraceStep, finding: Finding) -> str:
+    before, marked, after = excerpt(step)
+    return (
+        f'<li class="{step.role}"><p>{_where(step, finding)} {_prose(step.label)}</p>'
+        f"<pre>{_text(before.lstrip())}<mark>{_text(marked)}</mark>{_text(after)}</pre></li>"
+    )
+
+
+def _where(span: Span, finding: Finding) -> str:
+    cell = f"cell {span.cell}, " if span.cell else ""
+    path = f"{span.path}, " if span.path != finding.path else ""
+    return f'<span class="where">{_text(path)}{cell}line {span.line}</span>'
+
+
+def _figure(picture: Picture) -> str:
+    legend = " ".join(
+        f'<span><i style="background:{PALETTE[key].fill};border-color:{PALETTE[key].stroke}"></i>'
+        f"{name}</span>"
+        for key, name in [*ROWS.items(), ("leak", "leak")]
+    )
+    return (
+        f"<figure><figcaption><span>Data flow of {_text(picture.path)}</span>{legend}</figcaption>"
+        f'<div class="canvas" tabindex="0">{svg(picture)}</div></figure>'
+    )
+
+
+def _notices(notices: Sequence[Notice]) -> str:
+    items = "".join(f"<li>{_text(place(n))}: {_prose(n.message)}</li>" for n in notices)
+    return f"<section><h2>Comments to mend</h2><ul>{items}</ul></section>\n" if items else ""
+
+
+def _rules(counts: Counter[str]) -> str:
+    entries = []
+    for page in (Page.of(RULES[code]) for code in sorted(counts)):
+        rule = page.rule
+        entries.append(
+            f'<dt id="{rule.code}">{rule.code} {rule.name} '
+            f'<span class="where">{count(counts[rule.code], "finding")}</span></dt>'
+            f"<dd>{_prose(page.summary)} {_prose(page.first_paragraph('Why it matters'))}</dd>"
+        )
+    return f"<section><h2>Rules</h2><dl>{''.join(entries)}</dl></section>\n" if entries else ""
+
+
+def _badge(html: str, level: str) -> str:
+    return f'<span class="badge {level}">{html}</span>'
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _prose(text: str) -> str:
+    return _CODE.sub(r"<code>\1</code>", _text(text))

@@ -62,7 +62,7 @@ class Request:
         return Path.cwd() if is_shared(root) else Path(root)
 
     def read(self, path: str) -> bytes:
-        content = Disk(self.overlay).read(str(absolute(path)))
+        content = Disk(self.overlay).read(str(absolute(path)) if self.overlay else path)
         return content if isinstance(content, bytes) else b""
 
 

@@ -1,0 +1,99 @@
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+import yaml
+from cli_samples import CLEAN, FEATURES, FIT, HEAD, LEAKY, TAIL, TRAIN, WARNED, notebook
+
+CHECKOUT = Path(__file__).parents[2]
+SCRIPTS = sysconfig.get_path("scripts")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    command = ["git", "-C", folder, *identity, "-c", "commit.gpgsign=false", *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+@pytest.fixture
+def pre_commit(repo, tmp_path, monkeypatch):
+    """The real pre-commit on the real manifest, with the leaklint that is installed."""
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
+    monkeypatch.setenv("PATH", SCRIPTS, prepend=os.pathsep)
+    hooks = tmp_path / "hooks"
+    git(tmp_path, "init", hooks)
+    manifest = ".pre-commit-hooks.yaml"
+    (hooks / manifest).write_bytes((CHECKOUT / manifest).read_bytes())
+    git(hooks, "add", ".")
+    git(hooks, "commit", "-m", "Add the hook")
+    hook = {"id": "leaklint", "language": "system"}
+    source = {"repo": str(hooks), "rev": git(hooks, "rev-parse", "HEAD"), "hooks": [hook]}
+    repo.write({".pre-commit-config.yaml": yaml.safe_dump({"repos": [source]})})
+    git(repo.root, "init")
+
+    def run(*files):
+        command = [sys.executable, "-m", "pre_commit", "run", "--files", *files]
+        done = subprocess.run(command, capture_output=True, text=True)
+        return done.returncode, done.stdout
+
+    git(repo.root, "add", ".")
+    return run
+
+
+def test_the_hook_covers_notebooks_and_reports_a_leak_across_files_once(repo, pre_commit):
+    # pre-commit would share this many files among several processes.
+    files = {f"clean_{number}.py": CLEAN for number in range(8)}
+    files |= {"train.py": TRAIN, "features.py": FEATURES, "a.ipynb": notebook(HEAD, FIT, TAIL)}
+    repo.write(files)
+    code, output = pre_commit(*files)
+    assert code == 1
+    assert re.findall(r"^(.+): error", output, re.M) == ["a.ipynb:cell 3:1:22", "features.py:3:29"]
+    assert output.count("Checked") == 1
+    assert ".leaklint_cache" not in git(repo.root, "status", "--short")
+
+
+def test_a_passing_hook_shows_warnings_and_otherwise_nothing(repo, pre_commit):
+    repo.write({"a.py": WARNED, "b.py": CLEAN, "old.py": LEAKY})
+    repo.write({"leaklint.toml": 'exclude = ["old.py"]'})
+    code, output = pre_commit("a.py")
+    assert code == 0
+    assert "warning[LK013]" in output
+    for name in ("b.py", "old.py"):
+        code, output = pre_commit(name)
+        assert code == 0
+        assert re.fullmatch(r"leaklint\.+Passed\n(- .*\n)*\s*", output)
+
+
+def run_action(**inputs):
+    action = yaml.safe_load((CHECKOUT / "action.yml").read_bytes())
+    values = {name: spec["default"] for name, spec in action["inputs"].items()} | inputs
+    context = {f"${{{{ inputs.{name} }}}}": value for name, value in values.items()}
+    context["${{ steps.install.outputs.leaklint }}"] = str(Path(SCRIPTS, "leaklint"))
+    step = action["runs"]["steps"][-1]
+    environment = os.environ | {name: context[value] for name, value in step["env"].items()}
+    command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def test_the_action_annotates_and_fails(repo):
+    repo.write({"a.py": LEAKY})
+    done = run_action()
+    assert done.returncode == 1
+    assert done.stdout.startswith("::error title=leaklint LK001 (fit-before-split),file=a.py,")
+
+
+def test_the_action_takes_its_inputs_as_text(repo):
+    repo.write({"my $HOME/a.py": WARNED, "-b.py": WARNED, "c.py": LEAKY})
+    done = run_action(
+        paths="my $HOME\n-b.py\n",
+        args="--strict\n--exclude *.ipynb",
+        **{"output-format": "concise", "output-file": "the report.txt"},
+    )
+    assert done.returncode == 1
+    assert "Checked 2 files: 2 warnings." in (repo.root / "the report.txt").read_text()

@@ -1,0 +1,44 @@
+"""The manual is held against the product."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+import yaml
+from cli_samples import CLEAN
+
+from leaklint.cli.check import check
+from leaklint.settings import Settings
+
+CHECKOUT = Path(__file__).parents[2]
+USAGE, SETTINGS, CI = (
+    (CHECKOUT / "docs" / f"{name}.md").read_text(encoding="utf-8")
+    for name in ("usage", "settings", "ci")
+)
+FLAGS = {option.opts[-1] for option in check.params if option.opts[-1].startswith("--")}
+
+
+def keys_in(page):
+    return set(re.findall(r"^\| `([a-z][a-z-]*)` \|", page, re.M))
+
+
+def test_every_setting_is_a_flag_and_in_the_manual():
+    keys = {field.name.replace("_", "-") for field in fields(Settings)} - {"root"}
+    assert keys_in(SETTINGS) == keys
+    assert {f"--{key}" for key in keys} <= FLAGS
+
+
+def test_every_other_flag_is_in_the_manual():
+    others = FLAGS - {f"--{key}" for key in keys_in(SETTINGS)}
+    assert [flag for flag in others if f"`{flag}" not in USAGE + SETTINGS] == []
+
+
+@pytest.mark.parametrize("example", re.findall(r"^```toml\n(.*?)^```", SETTINGS, re.M | re.S))
+def test_the_example_settings_are_valid(repo, example):
+    repo.write({"pyproject.toml": example, "a.py": CLEAN})
+    assert repo.run().code == 0
+
+
+def test_every_input_of_the_action_is_in_the_manual():
+    assert yaml.safe_load((CHECKOUT / "action.yml").read_bytes())["inputs"].keys() <= keys_in(CI)

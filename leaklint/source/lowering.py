@@ -18,6 +18,10 @@ from leaklint.source.lines import tokens, width
 from leaklint.source.syntax import Unreadable, frames, parse_any_version, parse_plain
 
 _NAMED_CHARACTER = re.compile(r"\\N\{[\w -]+\}", re.A)
+_TOO_LARGE = (
+    "this Python cannot parse the statement, and it is past the limit for reading newer syntax"
+    f" ({limits.NEWER_STATEMENT_TOKENS:,} tokens, {limits.NEWER_STATEMENT_DEPTH} levels)"
+)
 
 
 class _Text:
@@ -160,15 +164,15 @@ def parse_lowered(text: str, statements: list[tuple[int, int]]) -> ast.Module:
 def _lower(text: _Text, start: int, end: int) -> None:
     code = _for_libcst(text.original[start:end])
     if code is None:
-        limit = f"{limits.NEWER_STATEMENT_TOKENS:,} tokens or {limits.NEWER_STATEMENT_DEPTH} levels"
-        message = f"this Python cannot read a statement that is past the limit of {limit}"
-        raise Unreadable(f"{message} for newer syntax", text.position(start)[0])
+        raise Unreadable(_TOO_LARGE, text.position(start)[0])
     for before, after in frames(code):
         whole = f"{before}{code}{after}\n"
         try:
             module = MetadataWrapper(cst.parse_module(whole), unsafe_skip_copy=True)
             module.visit(_Statement(text, whole, start - len(before)))
-        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, RecursionError):
+        except RecursionError:
+            raise Unreadable(_TOO_LARGE, text.position(start)[0]) from None
+        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError):
             continue  # If no frame fits, `ast` gives the error.
         return
 

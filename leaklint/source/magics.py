@@ -30,12 +30,13 @@ _TIMED = re.compile(
     r"(?:(?:-[nrpsltiTD][ \t]*[\w.]+|-[qoc]+|--[\w-]+)[ \t]+)*(?=[^\s#])"
 )
 _RUN = re.compile(r"%?run[ \t]+(.*)")
-_ESCAPED = re.compile(r"[%!?/,;]|[\w.*\[\]'\"]+(?:\(\))?\?\??[ \t]*(?:#.*)?$", re.M)
-_ASSIGNED = re.compile(r"""[\w.,*()\[\]'" \t]+=[ \t]*(?=!|%[a-zA-Z])""")
+_SUBSCRIPT = r"""\[(?:[\w:, -]|'[^'\n]*'|"[^"\n]*")*+\]"""
+_ESCAPED = re.compile(rf"[%!?/,;]|(?:[\w.*]|{_SUBSCRIPT}|\(\))++\?\??[ \t]*(?:#.*)?$", re.M)
+_ASSIGNED = re.compile(rf"(?:[\w.,*() \t]|{_SUBSCRIPT})++=[ \t]*(?=!|%[a-zA-Z])")
 _AUTOMAGIC = re.compile(
     r"(?:pip3?|conda|mamba|uv|cd|ls|ll|pwd|cat|cp|mv|rm|mkdir|rmdir|less|more|man|env|set_env|run"
     r"|load|load_ext|reload_ext|autoreload|matplotlib|pylab|config|history|who|whos|reset|store"
-    r"|time|timeit)[ \t]+[^\s=(]"
+    r"|time|timeit)[ \t]+(?![^\w\s]{0,2}=)[^\s(\[]"
 )
 _CONTINUED = re.compile(r"(?:.*\\\n)*.*")
 
@@ -122,16 +123,18 @@ def _mask_statement(masked: _Masked, index: int, text: str, start: int) -> int:
 
 
 def _foreign_cell_end(text: str, at: int) -> int | None:
-    """Where a `%%bash` cell or the like ends, in a script that marks its cells with comments."""
+    """Where a `%%bash` cell or the like ends, in a script with a comment before each cell."""
     magic = _CELL_MAGIC.match(text, at) if text.startswith("%%", at) else None
-    if not (magic and _RUNS_ELSEWHERE.fullmatch(magic[1]) and _CELL_MARKER.search(text)):
+    if not (magic and _RUNS_ELSEWHERE.fullmatch(magic[1])):
+        return None
+    if not _CELL_MARKER.match(text[max(at - 200, 0) : at].rstrip().rpartition("\n")[2]):
         return None
     marker = _CELL_MARKER.search(text, at)
     return marker.start() - 1 if marker else len(text)
 
 
 def _is_automagic(text: str, at: int) -> bool:
-    return bool(_AUTOMAGIC.match(text, at)) and not is_statement(text[at : statement_end(text, at)])
+    return bool(_AUTOMAGIC.match(text, at)) and not is_statement(text[at : line_end(text, at)])
 
 
 def _matched(pattern: re.Pattern[str], text: str, at: int) -> str:

@@ -21,11 +21,11 @@ _WORD = re.compile(r"[\w-]+")
 
 _WRITE_CALL = re.compile(
     r"(?:to_(?:csv|parquet|pickle|feather|hdf|json|excel|orc|stata|netcdf|zarr)|tofile"
-    r"|save(?!fig)\w*|dump\w*|write(?:_\w+|\.\w+)|sink_\w+)\("
+    r"|save(?!fig)\w{0,40}|dump\w{0,40}|write(?:_\w{1,40}|\.\w{1,40})|sink_\w{1,40})\("
     r"""(\s*(?:\w+\s*=\s*)?r?['"][^'"{%\n]*['"]\s*[,)])?.*"""
 )
 _READ_CALL = re.compile(
-    r"""(?:read\w*|load\w*|scan_\w+|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
+    r"""(?:read\w{0,40}|load\w{0,40}|scan_\w{1,40}|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
     r"""(?:[\w.]+\(|[\w.]+\s*[+/,]\s*|[rf]?(?:"[^"\n]*"|'[^'\n]*')\s*[+/]?\s*){1,8}"""
 )
 

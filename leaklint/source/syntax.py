@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from leaklint.source.lines import statement_end
 
 _MAYBE_NEWER = re.compile(
-    r"""\b(?:type\s+\w|(?:def|class)\s+\w+\s*\[|except\b.*,|lazy\s+(?:import|from)\b)"""
+    r"""\b(?:type\s+\w|(?:def|class)\s+\w+\s*\[|except\b.{1,200},|lazy\s+(?:import|from)\b)"""
     r"""|\b(?i:[ft]r?|r[ft])['"]|[(\[{]\s*\*"""
 )
 _PYTHON_2 = re.compile(
@@ -90,11 +90,12 @@ def _parses(text: str) -> bool:
 
 
 def _statements(text: str) -> Iterator[tuple[int, int]]:
-    """Where each logical line starts, after its indentation, and ends."""
-    code, at = re.compile(r"\S"), 0
+    """Where each logical line starts, after its indentation, and ends, if it ever does."""
+    code, at, text = re.compile(r"\S"), 0, text + "\n"
     while first := code.search(text, at):
         at = statement_end(text, first.start())
-        yield first.start(), at
+        if at < len(text):
+            yield first.start(), at
 
 
 def _explained(error: SyntaxError, text: str) -> Unreadable:

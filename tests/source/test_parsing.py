@@ -74,6 +74,7 @@ def test_a_span_is_relative_and_counts_characters(tmp_path, monkeypatch):
     ("text", "encoding", "cause", "line"),
     [
         ("a = 1\nb = (\n", "utf-8", "was never closed", 2),
+        ("g(f'{a}',\n" + "b = 1\n" * 1000, "utf-8", "syntax error", 1),
         ("a = 1\nprint 'done', a\n", "utf-8", "Python 2", 2),
         ("a = 1\nif a: print 'x %s' % a\n", "utf-8", "Python 2", 2),
         ("a = 1\nraise ValueError, 'no'\n", "utf-8", "Python 2", 2),
@@ -172,6 +173,10 @@ def test_a_newer_f_string_keeps_its_parts():
         "%ls\nb = (c\n     % fit(a)\n     != 1)",
         "%ls\nb = '''\n!x\n''' + fit(a)",
         "%ls\nb = 1  # why?\ntime = fit(a)",
+        "%ls\nprint('n=%d' % fit(a))",
+        "%ls\n'''Why?\n'''\nfit(a)",
+        "d['a b'] = !ls\nd['a b'].mean?\nfit(a)",
+        "%ls\nhistory += g(\n    fit(a))",
         "  b = 1\n  fit(a)",
         ">>> for b in c:\n...     fit(a)",
         "In [1]: fit(a)",

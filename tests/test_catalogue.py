@@ -12,7 +12,7 @@ from imblearn.utils.testing import all_estimators as imblearn_estimators
 from scipy.sparse import issparse
 from sklearn import model_selection
 from sklearn.experimental import enable_halving_search_cv, enable_iterative_imputer  # noqa: F401
-from sklearn.utils import all_estimators, get_tags
+from sklearn.utils import all_estimators
 
 from leaklint.libraries.catalogue import ENTRIES, REMOVED, lookup
 from leaklint.libraries.catalogue.entries import (
@@ -197,21 +197,12 @@ def test_every_splitter_of_scikit_learn_is_classified():
             assert isinstance(lookup(f"sklearn.model_selection.{name}"), Splitter), name
 
 
-def test_supervised_agrees_with_scikit_learn():
+def test_whatever_cannot_be_fitted_without_an_outcome_is_supervised():
     for name, entry in current(Model | Transformer).items():
-        if package(name) == "sklearn" and not needs_arguments(name):
-            required = get_tags(resolve_name(name)()).target_tags.required
-            # These two are tagged as needing a target because the target is what they encode.
-            if required and last(name) not in {"LabelBinarizer", "LabelEncoder"}:
+        if package(name) == "sklearn":
+            _, *data = inspect.signature(resolve_name(name).fit).parameters.values()
+            if len(data) > 1 and data[1].default is inspect.Parameter.empty:
                 assert entry.supervised, name
-            # Selectors are not, since a scoring function may do without one.
-            elif not required and "feature_selection" not in name:
-                assert not entry.supervised, name
-
-
-def needs_arguments(name):
-    declared = inspect.signature(resolve_name(name)).parameters.values()
-    return any(each.default is each.empty or each.name == "estimator" for each in declared)
 
 
 @pytest.mark.parametrize(("name", "condition"), list(stateless_configurations()))

@@ -12,21 +12,21 @@ _IMPORT = re.compile(
     r"(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)"
 )
 _RUN = re.compile(r"""(?:%run|magic\(u?['"]run['",]*) +(?:-\w+ +)*['"]?([\w./-]+)""")
-_SEARCH_PATH = re.compile(r"(?:sys\.path|chdir\(|%cd ).*")
+_SEARCH_PATH = re.compile(r"\.(?:path\.(?:append|insert|extend)|path \+?=|chdir\().*")
 _COMMENT_LINE = re.compile(r"\n[ \t]*#.*")
 _LITERAL = re.compile(r""""([^"\n]{1,300})"|'([^'\n]{1,300})'""")
 _FIELD = re.compile(r"\{[^{}]*\}|%[0-9]*[sd]")
-_FILE_NAME = re.compile(r"[^\\/:\[\]]*\.(?:[A-Za-z][A-Za-z0-9]{0,9})")
+_FILE_NAME = re.compile(r"[^\\/:\[\]]*\.(?:[A-Za-z][A-Za-z0-9]{0,9}|\*)")
 _WORD = re.compile(r"[\w-]+")
 
 _WRITE_CALL = re.compile(
     r"(?:to_(?:csv|parquet|pickle|feather|hdf|json|excel|orc|stata|netcdf|zarr)|tofile"
     r"|save(?!fig)\w{0,40}|dump\w{0,40}|write(?:_\w{1,40}|\.\w{1,40})|sink_\w{1,40})\("
-    r"""(\s*(?:\w+\s*=\s*)?r?['"][^'"{%\n]*['"]\s*[,)])?.*"""
+    r"""(\s*(?:\w+\s*[=,]\s*)?r?['"][^'"{%\n]+\.\w+['"]\s*[,)])?.*"""
 )
 _READ_CALL = re.compile(
-    r"""(?:read\w{0,40}|load\w{0,40}|scan_\w{1,40}|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
-    r"""(?:[\w.]+\(|[\w.]+\s*[+/,]\s*|[rf]?(?:"[^"\n]*"|'[^'\n]*')\s*[+/]?\s*){1,8}"""
+    r"""((?:read\w{0,40}|load\w{0,40}|scan_\w{1,40}|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
+    r"""(?:[\w.]+\(|[\w.]+\s*[+/,]\s*|[rf]?(?:"[^"\n]*"|'[^'\n]*')\s*[+/]?\s*){1,8})"""
 )
 
 
@@ -36,7 +36,7 @@ class Outline(NamedTuple):
     search_path: list[str]
     """The words on lines that change where modules are looked for."""
     mentions: list[str]
-    """The base names of files. A `*` stands for a computed part, and `train.*` for a bare stem."""
+    """The base names of files. A `*` stands for a computed part, as in `train.*`."""
     names: list[str]
     """Those mentions that are not plainly inside a read call."""
     writes: list[str]
@@ -46,16 +46,21 @@ class Outline(NamedTuple):
 
 
 def outline(code: str) -> Outline:
-    runs = [_run_as_import(path) for path in _RUN.findall(code)] if "run" in code else []
+    runs = (
+        [_run_as_import(path) for path in _RUN.findall(code)]
+        if "%run" in code or "'run" in code
+        else []
+    )
     code = _COMMENT_LINE.sub("", "\n" + code)
     calls = list(_WRITE_CALL.finditer(code))
     writes_unnamed = any(not call[1] for call in calls)
-    written = _file_names("\n".join(call[1] or call[0] for call in calls), stems=True)
-    names = _file_names(_READ_CALL.sub("", code)) | written
+    written = _file_names("\n".join(call[1] or call[0] for call in calls), in_call=True)
+    pieces = _READ_CALL.split(code)
+    names = _file_names(" ".join(pieces[::2])) | written
     return Outline(
         imports=sorted({*_imports(code), *runs}),
         search_path=sorted(set(_WORD.findall(" ".join(_SEARCH_PATH.findall(code))))),
-        mentions=sorted(names | _file_names("\n".join(_READ_CALL.findall(code)), stems=True)),
+        mentions=sorted(names | _file_names("\n".join(pieces[1::2]), in_call=True)),
         names=sorted(names),
         writes=sorted(names if writes_unnamed else written),
         writes_unnamed=writes_unnamed,
@@ -88,23 +93,29 @@ def _run_as_import(path: str) -> str:
     return "." * (1 + parts.count("..")) + ".".join(part for part in parts if part.strip("."))
 
 
-def _file_names(code: str, *, stems: bool = False) -> set[str]:
-    """The file names in string literals. Single words count where a path is built from parts."""
+def _file_names(code: str, *, in_call: bool = False) -> set[str]:
+    """The file names in string literals.
+
+    A single word is a stem where the code builds a name around it, or gives it to the call that
+    reads or writes.
+    """
     names, words = set(), set()
+    suffixes = {"*"} if in_call else set()
     for literal in {double or single for double, single in _LITERAL.findall(code)}:
         if "." not in literal and "/" not in literal:
             words.add(literal)
             continue
-        path = _FIELD.sub("*", literal).replace("\\", "/").rstrip("/")
-        name = path.rpartition("/")[2]
-        if not _FILE_NAME.fullmatch(name):
-            if _WORD.fullmatch(name) and name != literal:
-                names.add(f"{name}.*")
-        elif not name.rpartition(".")[0].strip("*_-"):
-            stems = True
+        name = _FIELD.sub("*", literal).replace("\\", "/").rstrip("/").rpartition("/")[2]
+        stem, _, suffix = name.rpartition(".")
+        if _WORD.fullmatch(name):
+            words.add(name)
+            names.add(name)
+        elif not _FILE_NAME.fullmatch(name):
+            continue
+        elif not stem.strip("*_-"):
+            suffixes.add(suffix)
         else:
             # A name that starts with a joint is the tail of a sum: `name + "_clean.csv"`.
             names.add("*" * name.startswith(("_", "-")) + name)
-    if stems:
-        names.update(f"{word}.*" for word in words if _WORD.fullmatch(word))
-    return names
+    stems = filter(_WORD.fullmatch, words if suffixes else ())
+    return names | {f"{stem}.{suffix}" for stem in stems for suffix in suffixes}

@@ -134,6 +134,7 @@ def in_notebook(code, output=""):
         ('name = "clean"\ndf.to_csv(name + ".csv")', True),
         ('df.to_csv(f"cl{part}.csv")', True),
         ('save_table(df, "clean")', True),
+        ('OUT = f"clean.{kind}"\nsave(df, OUT)', True),
         ('df = pd.read_csv("clean.csv")\ndf.to_csv("clean.csv")', True),
         ('load(a).to_csv("clean.csv")', True),
         ("print(\"it's\"); df.to_csv('clean.csv')", True),
@@ -143,6 +144,8 @@ def in_notebook(code, output=""):
         ('IN = "clean.csv"\nplt.savefig(out)', False),
         ('# df.to_csv("clean.csv")', False),
         ('df.to_csv("unclean.csv")', False),
+        ('name = "clean"\ndf.to_csv(f"{name}.txt")', False),
+        ('IN = "clean.csv"\ntorch.save(model, "model.pt")', False),
         ('df["clean"] = 1\ndf.to_csv(out)', False),
     ],
 )

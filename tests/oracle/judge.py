@@ -1,0 +1,119 @@
+"""Decides from its runs alone whether a program leaks."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+
+from . import data
+from .execution import record
+
+
+class Family(Enum):
+    """In order of precedence: a leak of one family also shows the signs of the later ones."""
+
+    OUTCOME = "held-out features move with held-out outcomes"
+    TRAINING = "the training data moves with held-out rows"
+    REFIT = "a held-out row's features move with later held-out rows"
+
+
+@dataclass
+class Verdict:
+    shown: set = field(default_factory=set)
+    """Families whose sign was seen. The program leaks if there is any."""
+    possible: set = field(default_factory=set)
+    """Families that the runs can neither show nor rule out."""
+
+    @property
+    def family(self):
+        return next((family for family in Family if family in self.shown), None)
+
+    def accepts(self, reported):
+        """Whether a linter that reports these families is right."""
+        if not reported <= self.shown | self.possible:
+            return False
+        # A call that reads held-out outcomes is reported for that alone.
+        return self.family is None or bool(reported & {self.family, Family.OUTCOME})
+
+
+def judge(source, tables=1):
+    """Run the program on this many tables. A sign on any of them is proof, so more see more:
+    a backward fill, say, only crosses a cut where the last training row has a gap."""
+    verdict = Verdict()
+    for seed in range(tables):
+        frame = data.table(seed)
+        places = set()
+        for index, prediction in enumerate(record(source, frame)):
+            if prediction.is_held_out and prediction.place not in places:
+                places.add(prediction.place)
+                _Experiment(source, frame, index, prediction, seed).add_to(verdict)
+    return verdict
+
+
+class _Experiment:
+    """Changes the rows that one prediction holds out, and watches that prediction."""
+
+    def __init__(self, source, frame, index, original, seed):
+        self.source, self.frame, self.index, self.original = source, frame, index, original
+        self.rng = np.random.default_rng(seed)
+        self.held_out = np.sort(original.asked_about.rows)
+        self.reruns = []
+
+    def add_to(self, verdict):
+        changed = self._with_other_rows(self.frame, self.held_out, level=-1)
+        rerun = self._rerun(changed)
+        refits = False
+        if not self._training_moved():
+            # Watch the earliest rows, because reading earlier rows is fair.
+            watched, later = np.split(self.held_out, [len(self.held_out) * 2 // 5])
+
+            def watched_rows_move(frame):
+                after = self._rerun(frame).asked_about
+                return _differ(rerun.asked_about.only(watched), after.only(watched))
+
+            changed = self._with_other_rows(changed, later, level=0)
+            # One run clears most programs of both the remaining families.
+            if watched_rows_move(data.with_other_outcomes(changed, watched, self.rng)):
+                refits = watched_rows_move(changed)
+            elif not self._training_moved():
+                return
+
+        swayed = self._features_move(data.with_other_outcomes)
+        computed = swayed and self._features_move(data.with_nudged_outcomes)
+        if self._training_moved():
+            # Where only rounding is left, a later step undid the leak.
+            signs = verdict.shown if self._training_moved(tolerance=1e-9) else verdict.possible
+            signs.add(Family.TRAINING)
+            # Once the training data moves, held-out features do too, refitted or not.
+            verdict.possible.add(Family.REFIT)
+        elif refits:
+            verdict.shown.add(Family.REFIT)
+        if computed or (swayed and not refits and not self._training_moved()):
+            verdict.shown.add(Family.OUTCOME)
+        elif swayed:
+            # The outcomes sway a choice: of columns, which is no outcome leak, or of a fill.
+            verdict.possible.add(Family.OUTCOME)
+
+    def _with_other_rows(self, frame, rows, level):
+        frame = data.with_other_predictors(frame, rows, self.rng, level)
+        return data.with_other_outcomes(frame, rows, self.rng)
+
+    def _training_moved(self, tolerance=0.0):
+        before = self.original.trained_on
+        return any(_differ(before, rerun.trained_on, tolerance) for rerun in self.reruns)
+
+    def _features_move(self, change):
+        rerun = self._rerun(change(self.frame, self.held_out, self.rng))
+        return _differ(self.original.asked_about, rerun.asked_about)
+
+    def _rerun(self, frame):
+        self.reruns.append(record(self.source, frame, until=self.index)[self.index])
+        return self.reruns[-1]
+
+
+def _differ(one, other, tolerance=0.0):
+    return not (
+        np.array_equal(one.rows, other.rows)
+        and one.features.shape == other.features.shape
+        and np.allclose(one.features, other.features, rtol=tolerance, atol=tolerance)
+    )

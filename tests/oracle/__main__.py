@@ -2,10 +2,12 @@
 
 import os
 import tempfile
+import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from textwrap import indent
 
 import click
 from threadpoolctl import threadpool_limits
@@ -23,11 +25,9 @@ def examine(seed, number):
     source = numbered_program(seed, number)
     try:
         comparison = compare(source)
-    except LeaklintError as fault:
-        return "leaklint failed", f"{source}\n# {str(fault).splitlines()[0]}\n"
     except Exception as error:
-        error.add_note(f"in program {number} of seed {seed}:\n{source}")
-        raise
+        kind = "leaklint failed" if isinstance(error, LeaklintError) else "the program failed"
+        return kind, f"{source}\n{indent(traceback.format_exc(), '# ')}"
     return comparison.kind, None if comparison.agrees else comparison.annotated()
 
 

@@ -5,6 +5,8 @@ In a template `$d` is the data, `$y` its outcomes, and `$a` and `$b` are what th
 
 from dataclasses import dataclass
 
+from .data import LEVELS
+
 
 @dataclass(frozen=True)
 class Step:
@@ -83,18 +85,20 @@ def fill_column(rng, column, outcome_in_frame):
     statistics = [f"{cell}.mean()", f"$d.{column}.median()", f"np.nanmedian({cell})"]
     statistics += [f"{cell}.sum() / {cell}.count()", f"{cell}.dropna().quantile(0.5)"]
     by_city = f"$d.groupby('city')[{column!r}]"
-    mapped = f"{cell} = {cell}.fillna($d['city'].map($a))"
+    # A small group may have no value at all.
+    mapped = f"{cell} = {cell}.fillna($d['city'].map($a)).fillna(0)"
+    transformed = f"{cell} = {cell}.fillna({by_city}.transform('mean')).fillna(0)"
     options = [
         *(Step(name, apply, (statistic,)) for statistic in statistics),
         Step(name, apply.replace("$a", rng.choice(["0", "-1", "50.0"]))),
         Step(name, f"{cell} = {cell}.fillna($d['rooms'])"),
         Step(name, mapped, (f"{by_city}.mean()",)),
-        Step(name, f"{cell} = {cell}.fillna({by_city}.transform('mean'))", own_rows=True),
+        Step(name, transformed, own_rows=True),
         transformer(f"{column}_imputer", _simple_imputer(rng), [column]),
     ]
     if outcome_in_frame:
         by_class = f"$d.groupby($d['price'] > 100)[{column!r}].transform('median')"
-        options.append(Step(name, f"{cell} = {cell}.fillna({by_class})", own_rows=True))
+        options.append(Step(name, f"{cell} = {cell}.fillna({by_class}).fillna(0)", own_rows=True))
     return rng.choice(options)
 
 
@@ -230,7 +234,7 @@ def reduce_matrix(rng, is_frame, outcome_known):
 
 def prepare_by_column(rng, numbers):
     numeric = f"make_pipeline({_simple_imputer(rng)}, {_scaler(rng)})"
-    one_hot = "OneHotEncoder(handle_unknown='ignore', sparse_output=False)"
+    one_hot = f"OneHotEncoder(categories=[{LEVELS['city']}], sparse_output=False)"
     parts = f"[('numbers', {numeric}, {numbers!r}), ('city', {one_hot}, ['city'])]"
     return transformer("preparer", f"ColumnTransformer({parts})")
 

@@ -57,6 +57,8 @@ class _Experiment:
         self.source, self.frame, self.index, self.original = source, frame, index, original
         self.rng = np.random.default_rng(seed)
         self.held_out = np.sort(original.asked_about.rows)
+        # Watch the earliest rows, because reading earlier rows is fair.
+        self.watched, self.later = np.split(self.held_out, [len(self.held_out) * 2 // 5])
         self.reruns = []
 
     def add_to(self, verdict):
@@ -64,22 +66,21 @@ class _Experiment:
         rerun = self._rerun(changed)
         refits = False
         if not self._training_moved():
-            # Watch the earliest rows, because reading earlier rows is fair.
-            watched, later = np.split(self.held_out, [len(self.held_out) * 2 // 5])
-
-            def watched_rows_move(frame):
-                after = self._rerun(frame).asked_about
-                return _differ(rerun.asked_about.only(watched), after.only(watched))
-
-            changed = self._with_other_rows(changed, later, level=0)
+            changed = self._with_other_rows(changed, self.later, level=0)
             # One run clears most programs of both the remaining families.
-            if watched_rows_move(data.with_other_outcomes(changed, watched, self.rng)):
-                refits = watched_rows_move(changed)
+            everything = data.with_other_outcomes(changed, self.watched, self.rng)
+            if _moved(self.watched, rerun, self._rerun(everything)):
+                refits = _moved(self.watched, rerun, self._rerun(changed))
             elif not self._training_moved():
                 return
 
-        swayed = self._features_move(data.with_other_outcomes)
-        computed = swayed and self._features_move(data.with_nudged_outcomes)
+        if self._features_move(data.with_other_outcomes):
+            if self._features_move(data.with_nudged_outcomes) or self._rows_read_own_outcome():
+                verdict.shown.add(Family.OUTCOME)
+            else:
+                # The outcomes sway a choice: of columns, which is no outcome leak, or of a fill.
+                verdict.possible.add(Family.OUTCOME)
+                refits = True
         if self._training_moved():
             # Where only rounding is left, a later step undid the leak.
             signs = verdict.shown if self._training_moved(tolerance=1e-9) else verdict.possible
@@ -88,11 +89,11 @@ class _Experiment:
             verdict.possible.add(Family.REFIT)
         elif refits:
             verdict.shown.add(Family.REFIT)
-        if computed or (swayed and not refits and not self._training_moved()):
-            verdict.shown.add(Family.OUTCOME)
-        elif swayed:
-            # The outcomes sway a choice: of columns, which is no outcome leak, or of a fill.
-            verdict.possible.add(Family.OUTCOME)
+
+    def _rows_read_own_outcome(self):
+        rerun = self._rerun(data.with_other_outcomes(self.frame, self.later, self.rng))
+        others_move = _moved(self.watched, self.original, rerun)
+        return _moved(self.later, self.original, rerun) and not others_move
 
     def _with_other_rows(self, frame, rows, level):
         frame = data.with_other_predictors(frame, rows, self.rng, level)
@@ -109,6 +110,10 @@ class _Experiment:
     def _rerun(self, frame):
         self.reruns.append(record(self.source, frame, until=self.index)[self.index])
         return self.reruns[-1]
+
+
+def _moved(rows, one, other):
+    return _differ(one.asked_about.only(rows), other.asked_about.only(rows))
 
 
 def _differ(one, other, tolerance=0.0):

@@ -16,6 +16,7 @@ from sklearn.model_selection import cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+best = SelectKBest(f_regression, k=1).fit_transform
 df = pd.read_csv("data.csv")
 X, y = df[["rooms", "area", "distance"]], df["price"]
 {before}
@@ -39,7 +40,8 @@ Ridge().fit(A, a).score(B, b)
         ("X['ratio'] = y / X.area", "", Family.OUTCOME),
         ("X['dear'] = y > 100", "", Family.OUTCOME),
         ("X['city'] = y.groupby(df.city).transform('mean')", "", Family.OUTCOME),
-        ("X = SelectKBest(f_regression, k=1).fit_transform(X, y)", "", Family.TRAINING),
+        ("X = best(X, y)", "", Family.TRAINING),
+        ("", "A, B = best(A, a), best(B, b)", Family.REFIT),
         ("", "cross_val_score(Ridge(), StandardScaler().fit_transform(A), a)", Family.TRAINING),
         ("", "cross_val_score(make_pipeline(StandardScaler(), Ridge()), A, a)", None),
         ("", "Ridge().fit(X - X.mean(), y).score(X - X.mean(), y)", None),

@@ -1,0 +1,81 @@
+"""Analyse one file as the entry point of a program."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from leaklint.declarations import Declarations
+from leaklint.findings import Finding
+from leaklint.flow import program
+from leaklint.flow.functions import Function
+from leaklint.flow.graph import Graph
+from leaklint.flow.machine import Machine
+from leaklint.flow.site import Site
+from leaklint.libraries.world import Libraries
+from leaklint.rules.check import check
+from leaklint.rules.index import RULES
+from leaklint.source.files import SourceFile
+from leaklint.source.project import Project
+
+# The interpreter recurses in Python alone, which costs no C stack.
+_DEEPEST_RECURSION = 20_000
+
+
+@dataclass(frozen=True)
+class Analysis:
+    findings: tuple[Finding, ...] = ()
+    called: frozenset[str] = frozenset()
+    """The functions that this program really calls."""
+    if_uncalled: tuple[tuple[str, Finding], ...] = ()
+    """Findings that hold only if no program calls the function."""
+
+
+def analyse(source: SourceFile, project: Project, declarations: Declarations) -> Analysis:
+    if not source.cells:
+        return Analysis()
+    with _deep_recursion():
+        m = _interpret(source, project, declarations)
+        found = check(m.graph, declarations)
+    sure = [finding for finding, function in found if function is None]
+    return Analysis(
+        (*sure, *(_unfinished(site, reason) for site, reason in m.unfinished)),
+        frozenset(each.identity for each in m.called.values() if isinstance(each, Function)),
+        tuple((function, finding) for finding, function in found if function is not None),
+    )
+
+
+def explore(source: SourceFile, project: Project, declarations: Declarations) -> Graph:
+    """The dataflow graph of a file."""
+    with _deep_recursion():
+        return _interpret(source, project, declarations).graph if source.cells else Graph()
+
+
+def _interpret(source: SourceFile, project: Project, declarations: Declarations) -> Machine:
+    m = Machine(Libraries(declarations), project, source.cells[0])
+    program.run(m, source.cells)
+    return m
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def _unfinished(site: Site, reason: str) -> Finding:
+    rule = RULES["LK000"]
+    return Finding(
+        **asdict(site.span()),
+        rule=rule.code,
+        name=rule.name,
+        level="warning",
+        message=f"this code was not followed to its end: {reason}",
+        call_lines=site.lines(),
+    )

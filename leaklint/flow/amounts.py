@@ -1,0 +1,107 @@
+"""Symbolic sizes and positions, such as `0.8 * len(X) - lookback`."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+_Product = frozenset[Hashable]
+_ONE: _Product = frozenset()
+_MOST_TERMS = 8
+
+
+class Amount:
+    """A sum of products of unknowns, each taken to be positive. Rounding is ignored."""
+
+    __slots__ = ("_hash", "terms")
+
+    def __init__(self, terms: dict[_Product, float]) -> None:
+        if len(terms) > _MOST_TERMS:
+            terms = {frozenset([object()]): 1}
+        self.terms = {product: kept for product, k in terms.items() if (kept := round(k, 9))}
+        self._hash = hash(frozenset(self.terms.items()))
+
+    @staticmethod
+    def of(number: float) -> Amount:
+        return Amount({_ONE: number})
+
+    @staticmethod
+    def unknown(key: Hashable = None) -> Amount:
+        """An unknown size. Equal keys give equal amounts, and no key gives a new one."""
+        return Amount({frozenset([object() if key is None else key]): 1})
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Amount) and self.terms == other.terms
+
+    def __add__(self, other: Amount) -> Amount:
+        terms = dict(self.terms)
+        for product, k in other.terms.items():
+            terms[product] = terms.get(product, 0) + k
+        return Amount(terms)
+
+    def __sub__(self, other: Amount) -> Amount:
+        return self + other.times(-1)
+
+    def __mul__(self, other: Amount) -> Amount:
+        terms: dict[_Product, float] = {}
+        for left, j in self.terms.items():
+            for right, k in other.terms.items():
+                if left & right:
+                    return Amount.unknown()
+                terms[left | right] = terms.get(left | right, 0) + j * k
+        return Amount(terms)
+
+    def __truediv__(self, other: Amount) -> Amount:
+        if divisor := other.constant:
+            return self.times(1 / divisor)
+        return self * Amount.unknown(("reciprocal", other))
+
+    def times(self, factor: float) -> Amount:
+        return Amount({product: k * factor for product, k in self.terms.items()})
+
+    @property
+    def constant(self) -> float | None:
+        return self.terms.get(_ONE, 0) if self.terms.keys() <= {_ONE} else None
+
+    @property
+    def negative(self) -> bool:
+        return bool(self.terms) and all(k < 0 for k in self.terms.values())
+
+    def at_most(self, other: Amount) -> bool:
+        """Whether `self <= other` is certain."""
+        return all(k > 0 for k in (other - self).terms.values())
+
+    def below(self, other: Amount) -> bool:
+        return self != other and self.at_most(other)
+
+    @property
+    def counters(self) -> list[Counter]:
+        return [part for product in self.terms for part in product if isinstance(part, Counter)]
+
+    def extreme(self, *, largest: bool) -> Amount:
+        """The smallest or largest that this amount gets as its loop counters run."""
+        total = ZERO
+        for product, k in self.terms.items():
+            term = Amount.of(k)
+            for part in product:
+                if isinstance(part, Counter):
+                    term *= part.stop - ONE if largest == (k > 0) else part.start
+                else:
+                    term *= Amount.unknown(part)
+            total += term
+        return total
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Counter:
+    """The variable of a loop that is not unrolled."""
+
+    start: Amount
+    stop: Amount
+
+
+ZERO = Amount.of(0)
+ONE = Amount.of(1)

@@ -1,0 +1,81 @@
+"""Store a value in a name, an attribute, an item or a pattern of them."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from leaklint.flow import expressions
+from leaklint.flow.container_methods import extend
+from leaklint.flow.containers import Seq, unpacked
+from leaklint.flow.data import Data
+from leaklint.flow.operators import binary
+from leaklint.flow.steps import CHOSEN
+from leaklint.flow.table import Form
+from leaklint.flow.values import Const, Items, Number, Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def assign(m: Machine, target: ast.expr, value: Value) -> None:
+    if m.guard is not None and m.guard.marks & CHOSEN:
+        value = value.influenced(m, m.guard)
+    if type(target) is ast.Name:
+        if type(value) is Data and value.content.rows.name is None and target.id != "_":
+            value.content.rows.name = target.id
+        m.scope.bind(m, target.id, value)
+    elif isinstance(target, ast.Tuple | ast.List):
+        m.node = target
+        for element, part in zip(target.elts, _parts(m, target.elts, value), strict=True):
+            assign(m, element.value if isinstance(element, ast.Starred) else element, part)
+    elif isinstance(target, ast.Attribute):
+        owner = expressions.evaluate(m, target.value)
+        m.node = target
+        owner.set_attribute(m, target.attr, value)
+    elif isinstance(target, ast.Subscript):
+        owner, key = expressions.evaluate(m, target.value), expressions.evaluate(m, target.slice)
+        m.node = target
+        owner.set_item(m, key, value)
+
+
+def _parts(m: Machine, targets: list[ast.expr], value: Value) -> list[Value]:
+    star = next((i for i, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+    if star is None:
+        return unpacked(m, value, len(targets))
+    items = value.items(m)
+    if items.rest is not None or len(items.known) < len(targets) - 1:
+        parts = unpacked(m, value, len(targets))
+        parts[star] = Seq(Items(rest=parts[star]))
+        return parts
+    end = len(items.known) - (len(targets) - star - 1)
+    return [*items.known[:star], Seq(Items(items.known[star:end])), *items.known[end:]]
+
+
+def augment(m: Machine, node: ast.AugAssign) -> None:
+    """`target += value`, which changes a list or data in place."""
+    old, value = expressions.evaluate(m, node.target), expressions.evaluate(m, node.value)
+    m.node = node
+    if type(old) is Seq and old.kind == "list" and isinstance(node.op, ast.Add):
+        extend(m, old, value)
+        return
+    new = binary(m, expressions.SYMBOLS[type(node.op)], old, value)
+    if type(old) is Const and type(new) is Const and m.open_loop and isinstance(new.value, int):
+        new = Number()  # A count in a loop of unknown length is unknown.
+    whole_array = type(old) is Data and old.content.form is not Form.UNKNOWN
+    if whole_array and isinstance(node.target, ast.Name) and not old.content.single:  # type: ignore[attr-defined]
+        old.set_item(m, Const(Ellipsis), new)
+    else:
+        assign(m, node.target, new)
+
+
+def delete(m: Machine, target: ast.expr) -> None:
+    if isinstance(target, ast.Name):
+        m.scope.bind(m, target.id, None)
+    elif isinstance(target, ast.Subscript):
+        owner, key = expressions.evaluate(m, target.value), expressions.evaluate(m, target.slice)
+        m.node = target
+        owner.delete_item(m, key)
+    elif isinstance(target, ast.Tuple | ast.List):
+        for element in target.elts:
+            delete(m, element)

@@ -1,0 +1,42 @@
+"""The arguments of one call."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from leaklint.flow.values import UNKNOWN, Value, constant, is_none
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+@dataclass(slots=True)
+class Call:
+    m: Machine
+    args: list[Value]
+    keywords: dict[str, Value] = field(default_factory=dict)
+    spread: Value | None = None
+    """Stands for further arguments, from a `*` or `**` of something unknown."""
+
+    @property
+    def values(self) -> list[Value]:
+        return [*self.args, *self.keywords.values(), *([self.spread] if self.spread else [])]
+
+    def get(self, position: int | None, *names: str) -> Value | None:
+        """An argument by its position or by any of its names. Passing None is not passing it."""
+        if position is not None and position < len(self.args):
+            value: Value | None = self.args[position]
+        else:
+            value = next((self.keywords[name] for name in names if name in self.keywords), None)
+        return None if is_none(value) else value
+
+    def constant(self, position: int | None, *names: str, default: object = None) -> object:
+        value = self.get(position, *names)
+        return UNKNOWN if value is None and self.spread else constant(value, default)
+
+    def with_first(self, value: Value) -> Call:
+        return Call(self.m, [value, *self.args], self.keywords, self.spread)
+
+    def without_first(self) -> Call:
+        return Call(self.m, self.args[1:], self.keywords, self.spread)

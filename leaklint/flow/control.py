@@ -1,0 +1,180 @@
+"""Branches, loops, and the jumps out of them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.flow import assignment, expressions
+from leaklint.flow.amounts import Amount
+from leaklint.flow.containers import counter
+from leaklint.flow.data import Data
+from leaklint.flow.heap import Mark, State
+from leaklint.flow.machine import OpenLoop
+from leaklint.flow.rows import now
+from leaklint.flow.scope import Scope, Variable
+from leaklint.flow.steps import SCORED, Step
+from leaklint.flow.table import both
+from leaklint.flow.values import NONE, Const, Derived, Items, Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+Block = Callable[[], bool]
+"""Runs some code, and tells whether it came to its end without a jump."""
+
+_MOST_UNROLLED = 100
+_MOST_PASSES = 3
+
+
+class Exits:
+    """The states in which jumps such as `return` or `break` left for one place."""
+
+    __slots__ = ("mark", "states")
+
+    def __init__(self, m: Machine) -> None:
+        self.mark = m.heap.mark()
+        self.states: list[State] = []
+
+    def take(self, m: Machine) -> None:
+        self.states.append(m.heap.changes(self.mark))
+
+    def arrive(self, m: Machine, fell_through: bool, dead: Collection[Variable] = ()) -> bool:
+        """Join the jumps with the code that came here by itself. Tells whether anything came."""
+        if not self.states:
+            return fell_through
+        if fell_through:
+            self.take(m)
+        for state in self.states:
+            for variable in dead:
+                state.pop(variable, None)
+        m.heap.undo(self.mark)
+        m.heap.merge(m, self.mark, self.states, ())
+        return True
+
+
+def branch(m: Machine, test: Value, then: Block, otherwise: Block) -> bool:
+    truth = test.truth()
+    if truth is not None:
+        return then() if truth else otherwise()
+    outer = m.guard
+    m.guard = both(m, outer, _guard(m, test))
+    key, paths = test.key(), [then, otherwise]
+    if isinstance(key, tuple) and key[:1] == ("not",):
+        key, paths = key[1], paths[::-1]
+    ended = m.fork([lambda path=path: NONE if path() else None for path in paths], key)
+    m.guard = outer
+    return ended is not None
+
+
+def _guard(m: Machine, test: Value) -> Step | None:
+    history = test.history(m)
+    if history is None or not history.marks:
+        return None
+    if history.marks & SCORED:
+        return m.choice(history).step
+    return history
+
+
+def decided_by(m: Machine, value: Value, test: Value) -> Value:
+    """The value of a conditional expression, which depends on its test too."""
+    if type(test) is Data and test.content.single:
+        return m.world.operate(m, "if", (value, test))
+    guard = _guard(m, test)
+    return value.influenced(m, guard) if guard and guard.marks & SCORED else value
+
+
+def loop(m: Machine, items: Items, target: ast.expr | None, body: Block) -> bool:
+    """Run a body for each item, which is taken to happen at least once.
+
+    Tells whether the code after the loop is reached.
+    """
+    outer = m.loop, m.open_loop, m.loop_began, m.unrolled
+    breaks = Exits(m)
+    m.loop_began = now()
+
+    def turn(item: Value) -> bool:
+        continues = Exits(m)
+        m.loop = breaks, continues
+        if target is not None:
+            assignment.assign(
+                m, target, item.influenced(m, items.history) if items.history else item
+            )
+        return continues.arrive(m, body())
+
+    known, rest = items.known, items.rest
+    if m.unrolled * len(known) > _MOST_UNROLLED:
+        known, rest = (), m.any_of(items.all)
+    m.unrolled *= len(known) or 1
+    alive = True
+    for item in known:
+        alive = alive and turn(item)
+    if alive and rest is not None:
+        m.open_loop = OpenLoop(breaks.mark.time, len(m.arms))
+        # A jump that ends the one turn that stands for all does not end the others.
+        _to_fixed_point(m, lambda: turn(rest))
+    m.loop, m.open_loop, m.loop_began, m.unrolled = outer
+    return breaks.arrive(m, alive)
+
+
+def _to_fixed_point(m: Machine, turn: Block) -> None:
+    """Repeat a turn until it changes nothing that a later turn could read.
+
+    Loops inside a repeat run once, so nested loops cost no more than the square of their depth.
+    """
+    repeating = m.repeating
+    for _ in range(1 if repeating else _MOST_PASSES):
+        mark = m.heap.mark()
+        if not turn() or _settled(m, mark):
+            break
+        m.repeating = True
+    m.repeating = repeating
+
+
+def _settled(m: Machine, mark: Mark) -> bool:
+    return all(
+        before is None or slot.signature(before) == slot.signature(slot.content)
+        for slot, before in m.heap.originals(mark).items()
+    )
+
+
+def comprehend(m: Machine, clauses: Sequence[ast.comprehension], add: Callable[[], None]) -> None:
+    def run(number: int) -> bool:
+        if number == len(clauses):
+            add()
+            return True
+        clause = clauses[number]
+        items = expressions.evaluate(m, clause.iter).items(m)
+        return loop(m, items, clause.target, lambda: keep(clause, clause.ifs, number))
+
+    def keep(clause: ast.comprehension, tests: Sequence[ast.expr], number: int) -> bool:
+        if not tests:
+            return run(number + 1)
+        test = expressions.evaluate(m, tests[0])
+        _exclude_names(m, clause.target, test)
+        return branch(m, test, lambda: keep(clause, tests[1:], number), lambda: True)
+
+    outer = m.scope
+    m.scope = Scope(outer, outer.prefix)
+    run(0)
+    m.scope = outer
+
+
+def _exclude_names(m: Machine, target: ast.expr, test: Value) -> None:
+    """After `for name in columns if name != "id"`, the name is not "id"."""
+    if isinstance(target, ast.Name) and type(test) is Derived and test.excluded:
+        name = m.scope.get(target.id)
+        if type(name) is Derived:
+            excluded = name.excluded | test.excluded
+            narrowed = Derived(name.step, names=name.names, generic=True, excluded=excluded)
+            m.scope.bind(m, target.id, narrowed)
+
+
+def forget_counts(m: Machine, node: ast.While) -> None:
+    """What a `while` loop counts with is unknown from its first turn on."""
+    for inner in ast.walk(node):
+        if isinstance(inner, ast.AugAssign) and isinstance(inner.target, ast.Name):
+            start = m.scope.find(inner.target.id)
+            if type(start) is Const and isinstance(start.value, int):
+                m.scope.bind(m, inner.target.id, counter(start.amount(), Amount.unknown()))

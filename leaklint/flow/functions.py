@@ -1,0 +1,276 @@
+"""The user's functions, followed anew for each call."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from leaklint.flow import control, expressions, statements
+from leaklint.flow.call import Call
+from leaklint.flow.container_methods import extend
+from leaklint.flow.containers import Map, Seq, dict_of, map_tables, parts
+from leaklint.flow.data import Data
+from leaklint.flow.machine import LimitError, Machine
+from leaklint.flow.scope import Scope
+from leaklint.flow.steps import CHOSEN
+from leaklint.flow.table import Table
+from leaklint.flow.values import NONE, Const, Derived, External, Items, Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.classes import Class
+    from leaklint.source.files import Cell
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+Binding = Literal["instance", "class", "static", "property"]
+
+DEEPEST_CALL = 500
+RUNS_BEFORE_REUSE = 12
+"""How often one statement may run a function before calls with like arguments share a result."""
+_MOST_RUNS = 200
+_MOST_RECURSION = 2
+_BINDINGS: dict[str, Binding] = {
+    "builtins.classmethod": "class",
+    "builtins.staticmethod": "static",
+    "builtins.property": "property",
+    "functools.cached_property": "property",
+}
+
+
+@dataclass(slots=True, eq=False)
+class Function(Value):
+    node: FunctionNode
+    cell: Cell
+    scope: Scope
+    defaults: dict[str, Value]
+    owner: Class | None = None
+    binding: Binding = "instance"
+
+    @property
+    def name(self) -> str:
+        return getattr(self.node, "name", "lambda")
+
+    @property
+    def identity(self) -> str:
+        """Names this function across analyses."""
+        return f"{self.cell.path}:{self.cell.number}:{self.node.lineno}"
+
+    @property
+    def parameters(self) -> list[str]:
+        arguments = self.node.args
+        return [argument.arg for argument in (*arguments.posonlyargs, *arguments.args)]
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return Const(self.name) if name == "__name__" else Derived()
+
+    def call(self, call: Call) -> Value:
+        m = call.m
+        m.called[self.node] = self
+        runs = m.runs.get(self.node) or m.runs.setdefault(self.node, Runs())
+        runs.count += 1
+        if runs.active >= _MOST_RECURSION:
+            return m.world.unknown_call(call, self)
+        if runs.count <= RUNS_BEFORE_REUSE:
+            return self._run(call, runs)
+        return self._reuse(call, runs)
+
+    def _reuse(self, call: Call, runs: Runs) -> Value:
+        """Share one result between like calls, so that cost cannot grow exponentially."""
+        m = call.m
+        data = [part for value in call.values for part in parts(value) if type(part) is Data]
+        key = self.scope, tuple(call.keywords), tuple(map(_likeness, call.values))
+        if key in runs.results:
+            result, after = runs.results[key]
+            for argument, table in zip(data, after, strict=False):
+                if table is not None:
+                    m.heap.write(argument, table)
+            return map_tables(result, lambda table: table._replace())
+        if len(runs.results) > _MOST_RUNS:
+            return m.world.unknown_call(call, self)
+        before = [argument.content for argument in data]
+        result = self._run(call, runs)
+        pairs = zip(data, before, strict=True)
+        after = [None if argument.content is old else argument.content for argument, old in pairs]
+        runs.results[key] = map_tables(result, lambda table: table._replace()), after
+        return result
+
+    def _run(self, call: Call, runs: Runs) -> Value:
+        m = call.m
+        outer = m.cell, m.node, m.scope, m.frame, m.loop, m.guard
+        depth = m.frame.depth + 1 if m.frame else 1
+        if depth > DEEPEST_CALL:
+            raise LimitError(f"its calls nest more than {DEEPEST_CALL} deep")
+        scope = Scope(self.scope, f"{self.scope.prefix}{self.name}.")
+        for name, value in self._arguments(call).items():
+            scope.set(m, name, value)
+        frame = Frame(self, call.args[0] if call.args else None, control.Exits(m), depth, m.arms)
+        m.cell, m.scope, m.frame, m.loop = self.cell, scope, frame, None
+        if m.guard and not m.guard.marks & CHOSEN:
+            m.guard = None
+        runs.active += 1
+        if isinstance(self.node, ast.Lambda):
+            frame.results.append(expressions.evaluate(m, self.node.body))
+        else:
+            fell_through = statements.execute(m, self.node.body) or frame.returned_directly
+            frame.exits.arrive(m, fell_through, scope.variables.values())
+        runs.active -= 1
+        result = frame.yielded or (m.one_of(frame.results) if frame.results else NONE)
+        if not frame.results and not frame.yielded and _is_stub(self.node):
+            result = m.world.unknown_call(call, self)
+        m.cell, m.node, m.scope, m.frame, m.loop, m.guard = outer
+        return result
+
+    def _arguments(self, call: Call) -> dict[str, Value]:
+        m, signature, positional = call.m, self.node.args, self.parameters
+        bound = dict(zip(positional, call.args, strict=False))
+        keywords = dict(call.keywords)
+        for name in (*positional, *(argument.arg for argument in signature.kwonlyargs)):
+            if name in keywords:
+                bound[name] = keywords.pop(name)
+            elif name not in bound:
+                default = None if call.spread else self.defaults.get(name)
+                history = call.spread.history(m) if call.spread else None
+                bound[name] = default or (Derived(history) if history else m.unknown())
+        if signature.vararg:
+            extra = Items(tuple(call.args[len(positional) :]), call.spread)
+            bound[signature.vararg.arg] = Seq(extra, "tuple")
+        if signature.kwarg:
+            bound[signature.kwarg.arg] = options = dict_of(keywords)
+            if call.spread:
+                options.set_item(m, Derived(), call.spread)
+        return bound
+
+    def truth(self) -> bool | None:
+        return True
+
+
+@dataclass(slots=True, eq=False)
+class Bound(Value):
+    """A function with some arguments already given, such as a method with its object."""
+
+    function: Value
+    given: Call
+
+    def call(self, call: Call) -> Value:
+        given = self.given
+        keywords = given.keywords | call.keywords
+        return self.function.call(Call(call.m, given.args + call.args, keywords, call.spread))
+
+    def truth(self) -> bool | None:
+        return True
+
+
+@dataclass(slots=True, eq=False)
+class Method(Value):
+    """A method that was looked up and is called later."""
+
+    receiver: Value
+    name: str
+
+    def call(self, call: Call) -> Value:
+        return self.receiver.method(call, self.name)
+
+
+@dataclass(slots=True)
+class Runs:
+    """The calls of one function within one top-level statement."""
+
+    count: int = 0
+    active: int = 0
+    results: dict[Hashable, tuple[Value, list[Table | None]]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Frame:
+    function: Function
+    receiver: Value | None
+    exits: control.Exits
+    depth: int
+    arms: object
+    results: list[Value] = field(default_factory=list)
+    returned_directly: bool = False
+    yielded: Seq | None = None
+
+
+def _likeness(value: Value) -> Hashable:
+    """Equal for arguments that lead to the same findings."""
+    if type(value) is Data:
+        table = value.content
+        return None if table.plain else (table.rows, table.marks, table.single, table.columns.label)
+    if isinstance(value, Seq | Map):
+        return tuple(_likeness(part) for part in parts(value) if not isinstance(part, Seq | Map))
+    if type(value) is Const:
+        return value.value if isinstance(value.value, str | bool | None) else Const
+    return value.signature() if isinstance(value, Derived) else value.key()
+
+
+def _is_stub(node: FunctionNode) -> bool:
+    """Whether the body only stands in for one that a subclass provides."""
+    body = node.body if isinstance(node.body, list) else []
+    return all(
+        isinstance(line, ast.Pass | ast.Raise)
+        or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+        for line in body
+    )
+
+
+def define(m: Machine, node: FunctionNode) -> Function:
+    signature = node.args
+    positional = [*signature.posonlyargs, *signature.args]
+    pairs = [
+        *zip(positional[::-1], signature.defaults[::-1], strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    defaults = {name.arg: expressions.evaluate(m, value) for name, value in pairs if value}
+    function = Function(node, m.cell, m.scope, defaults)
+    if m.cell.path == m.entry and not isinstance(node, ast.Lambda):
+        m.defined[node] = function
+    return function
+
+
+def decorated(m: Machine, node: ast.FunctionDef | ast.ClassDef, value: Value) -> Value:
+    """What a definition binds. A decorator from elsewhere is taken to keep the behaviour."""
+    qualified = f"{m.scope.prefix}{node.name}"
+    if m.world.declares(node.name):
+        name = f"{m.project.module_name(m.cell.path)}.{qualified}"
+        if m.world.declares(name):
+            m.defined.pop(node, None)
+            return External(name)
+    for decorator_node in reversed(node.decorator_list):
+        decorator = expressions.evaluate(m, decorator_node)
+        if isinstance(decorator, External) and isinstance(value, Function):
+            value.binding = _BINDINGS.get(decorator.name, value.binding)
+        elif isinstance(decorator, Function | Bound):
+            m.node = decorator_node
+            wrapped = m.invoke(decorator, value)
+            value = wrapped if isinstance(wrapped, Function | Bound) else value
+    return value
+
+
+def leave(m: Machine, node: ast.Return) -> bool:
+    value = NONE if node.value is None else expressions.evaluate(m, node.value)
+    frame = m.frame
+    if frame is None:
+        return False
+    m.node = node
+    frame.results.append(value.influenced(m, m.guard) if m.guard else value)
+    if m.arms is frame.arms and m.loop is None:
+        frame.returned_directly = True
+    else:
+        frame.exits.take(m)
+    return False
+
+
+def give(m: Machine, value: Value, *, all_items: bool) -> None:
+    """A generator runs to its end at once, and is the list of what it yields."""
+    frame = m.frame
+    if frame is None:
+        return
+    if frame.yielded is None:
+        frame.yielded = Seq(Items())
+        frame.yielded.born = frame.exits.mark.time
+    if all_items:
+        extend(m, frame.yielded, value)
+    else:
+        frame.yielded.append(m, value)

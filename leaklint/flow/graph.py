@@ -1,0 +1,131 @@
+"""The dataflow graph that the interpreter records and the rules query."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from leaklint.flow.rows import By, Division, Rows
+from leaklint.flow.steps import (
+    CHOSEN,
+    FIRST_LEARNED,
+    PREDICTED,
+    SCORED,
+    SHIFTED,
+    Kind,
+    Learn,
+    Step,
+)
+
+if TYPE_CHECKING:
+    import networkx
+
+    from leaklint.flow.site import Site
+    from leaklint.flow.table import Table
+
+S = TypeVar("S", bound=Step)
+
+_MARKS = {
+    Kind.SCORE: SCORED,
+    Kind.CHOICE: CHOSEN,
+    Kind.EARLIER: SHIFTED,
+    Kind.LATER: SHIFTED,
+    Kind.PREDICT: PREDICTED,
+}
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.kept: list[Table] = []
+        """Data that the program writes, returns from an entry point or holds at its end."""
+        self.used = 0
+        """The marks of everything that is printed, saved or handed to other code."""
+        self.drawn = 0
+        """The marks of everything that is plotted."""
+        self.cut_sites: dict[Rows, Site] = {}
+        """Where the program cut out each set of rows by hand."""
+        self.grouped_by: list[tuple[Step, Rows]] = []
+        """The columns that rows were grouped by."""
+        self._typed: dict[type[Step], list[Step]] = {}
+        self._bits: dict[Site, int] = {}
+        self._divisions: dict[tuple[By, Hashable], Division] = {}
+        self._columns: dict[tuple[Step, Hashable], Step] = {}
+
+    def add(self, step: S) -> S:
+        marks = _MARKS.get(step.kind, 0)
+        for parent in step.parents:
+            marks |= parent.marks
+        if type(step) is not Step:
+            self._typed.setdefault(type(step), []).append(step)
+            if isinstance(step, Learn):
+                marks |= self.mark_of(step)
+        step.marks = marks
+        step.serial = len(self.steps)
+        self.steps.append(step)
+        return step
+
+    def mark_of(self, learn: Learn) -> int:
+        return FIRST_LEARNED << self._bits.setdefault(learn.site, len(self._bits))
+
+    def all(self, kind: type[S]) -> list[S]:
+        """The steps of exactly this class, in the order they happened."""
+        return self._typed.get(kind, [])  # type: ignore[return-value]
+
+    def division(self, by: By, key: Hashable, seed: Hashable = None) -> Division:
+        """The one division with this key."""
+        division = self._divisions.get((by, key))
+        if division is None:
+            division = self._divisions[by, key] = Division(by, key, seed)
+        return division
+
+    def column(self, many: Step, label: Hashable, site: Site) -> Step:
+        """The one step for a column that is read out of a step that stands for many."""
+        step = self._columns.get((many, label))
+        if step is None:
+            step = self._columns[many, label] = self.add(
+                Step(Kind.COLUMN, site, (many,), label=label)
+            )
+        return step
+
+    def has_column(self, many: Step, label: Hashable) -> bool:
+        """Whether the program has read this column, which shows that it exists."""
+        return (many, label) in self._columns
+
+    @cached_property
+    def network(self) -> networkx.DiGraph[Step]:
+        """The finished graph, with edges in the direction of the data.
+
+        networkx takes longer to import than most files take to analyse, so only a program with
+        something to trace pays for it.
+        """
+        import networkx
+
+        network: networkx.DiGraph[Step] = networkx.DiGraph()
+        network.add_nodes_from(self.steps)
+        network.add_edges_from((parent, step) for step in self.steps for parent in step.parents)
+        return network
+
+    def path(self, start: Step, end: Step) -> list[Step]:
+        """The shortest way that data takes from one step to another."""
+        import networkx
+
+        return networkx.shortest_path(self.network, start, end)
+
+
+def upstream(steps: Iterable[Step], marks: int = -1, stop: Kind | None = None) -> Iterator[Step]:
+    """These steps and their ancestors, as far as they bear one of the marks.
+
+    A step of the kind `stop` is given, but not what lies beyond it.
+    """
+    pending = list(steps)
+    seen = set()
+    while pending:
+        step = pending.pop()
+        if step in seen or not (marks == -1 or step.marks & marks):
+            continue
+        seen.add(step)
+        yield step
+        if step.kind is not stop:
+            pending.extend(step.parents)

@@ -1,0 +1,81 @@
+"""Everything that a program can change, with a trail by which a branch is undone and joined."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from itertools import count
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+    from leaklint.flow.rows import Cut
+
+T = TypeVar("T")
+tick = count().__next__
+
+
+class Slot(Generic[T]):
+    """A place whose content changes. Write to it through the heap."""
+
+    __slots__ = ("born", "content")
+    joins_first = False
+    """Other slots' joins read this one, so it must be settled before them."""
+
+    def __init__(self, content: T) -> None:
+        self.content = content
+        self.born = tick()
+
+    def join(self, m: Machine, contents: Sequence[T], arms: Sequence[Cut]) -> T:
+        """The content after branches that each left their own."""
+        raise NotImplementedError
+
+    def signature(self, content: T) -> Hashable:
+        """What must stop changing before a loop has reached its fixed point."""
+        return None
+
+
+class Mark(NamedTuple):
+    position: int
+    time: int
+
+
+State = dict[Slot[Any], Any]
+
+
+class Heap:
+    def __init__(self) -> None:
+        self.trail: list[tuple[Slot[Any], Any]] = []
+
+    def write(self, slot: Slot[T], content: T) -> None:
+        self.trail.append((slot, slot.content))
+        slot.content = content
+
+    def mark(self) -> Mark:
+        return Mark(len(self.trail), tick())
+
+    def changes(self, mark: Mark) -> State:
+        """The present content of every slot that was written since the mark."""
+        return {slot: slot.content for slot, _ in self.trail[mark.position :]}
+
+    def originals(self, mark: Mark) -> State:
+        """What each slot that is older than the mark, and was written since, held at the mark."""
+        trail = reversed(self.trail[mark.position :])
+        return {slot: content for slot, content in trail if slot.born < mark.time}
+
+    def undo(self, mark: Mark) -> None:
+        """Go back to the mark. What was made since then stays as it is, for whoever holds it."""
+        for slot, content in self.originals(mark).items():
+            slot.content = content
+        del self.trail[mark.position :]
+
+    def merge(self, m: Machine, mark: Mark, states: Sequence[State], arms: Sequence[Cut]) -> None:
+        """Starting from the mark, become any one of these states."""
+        slots = dict.fromkeys(slot for state in states for slot in state)
+        for slot in sorted(slots, key=lambda slot: not slot.joins_first):
+            if slot.born < mark.time:
+                contents = [state.get(slot, slot.content) for state in states]
+            else:
+                contents = [state[slot] for state in states if slot in state]
+            first = contents[0]
+            alike = all(content is first for content in contents)
+            self.write(slot, first if alike else slot.join(m, contents, arms))

@@ -1,0 +1,123 @@
+"""One value that stands for any of several."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.flow.containers import Map, Seq
+from leaklint.flow.data import Data, applied, join_tables
+from leaklint.flow.values import (
+    NONE,
+    Const,
+    Derived,
+    Either,
+    Items,
+    Number,
+    Value,
+    history_of,
+    is_none,
+)
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+    from leaklint.flow.rows import Cut
+
+_MOST_OPTIONS = 8
+_DEEPEST = 4
+_SIMPLE = (Const, Number, Derived)
+
+
+def join(m: Machine, values: Sequence[Value], arms: Sequence[Cut] | None, depth: int = 0) -> Value:
+    """The value after branches, given their arms, or else one item that stands for all these.
+
+    None is left out: it cannot leak, and the code that follows tests for it.
+    """
+    options = _distinct(values)
+    if len(options) <= 1:
+        return options[0] if options else NONE
+    if depth > _DEEPEST:
+        return Derived()
+    if arms is not None and len(arms) == len(values):
+        arms = [arm for arm, value in zip(arms, values, strict=True) if type(value) is Data]
+    data = [option for option in options if type(option) is Data]
+    lists = [option for option in options if type(option) is Seq]
+    maps = [option for option in options if type(option) is Map]
+    simple = [option for option in options if isinstance(option, _SIMPLE)]
+    joined = [option for option in options if not isinstance(option, (Data, Seq, Map, *_SIMPLE))]
+    if lists:
+        joined.append(_join_lists(m, lists, arms if len(lists) == len(values) else None, depth))
+    if maps:
+        entries = maps[0].join(m, [each.content for each in maps], (), depth + 1)
+        joined.append(maps[0] if len(maps) == 1 else Map(entries))
+    if data:
+        joined.append(_join_data(m, data, simple, arms))
+    elif simple:
+        joined.extend(_join_simple(m, simple))
+    return joined[0] if len(joined) == 1 else Either(tuple(joined[-_MOST_OPTIONS:]))
+
+
+def _distinct(values: Sequence[Value]) -> list[Value]:
+    options: dict[object, Value] = {}
+    for value in values:
+        for option in value.options if type(value) is Either else (value,):
+            if not is_none(option):
+                by_identity = isinstance(option, Data | Seq | Map | Derived)
+                options.setdefault(option if by_identity else option.key(), option)
+    return list(options.values())
+
+
+def _join_data(
+    m: Machine, data: list[Data], simple: Sequence[Value], arms: Sequence[Cut] | None
+) -> Value:
+    own = [each for each in data if not each.content.rows.grouped] or data
+    simple = [*simple, *(each for each in data if each not in own)]
+    data = own
+    table = join_tables(m, [each.content for each in data], arms)
+    # A statistic that takes the place of a value is what filling a gap looks like, row by row.
+    stand_in = applied(m, history_of(m, simple), table.rows, "fill")
+    if stand_in is None and table is data[0].content:
+        return data[0]
+    return Data(table.with_columns(table.columns.changed_by(m, stand_in)))
+
+
+def _join_simple(m: Machine, values: Sequence[Value]) -> Sequence[Value]:
+    if len(values) == 1:
+        return values
+    constants = [value.value for value in values if type(value) is Const]
+    texts = any(isinstance(each, str) for each in constants)
+    if len(constants) == len(values) and texts and len(values) <= _MOST_OPTIONS:
+        return values
+    derived = [value for value in values if type(value) is Derived]
+    if not derived and not texts:
+        return [Number()]
+    names = texts or any(value.names for value in derived)
+    generic = texts or any(value.generic for value in derived)
+    excluded = derived[0].excluded if len(derived) == len(values) else frozenset()
+    excluded = excluded.intersection(*(value.excluded for value in derived))
+    return [Derived(history_of(m, values), names=names, generic=generic, excluded=excluded)]
+
+
+def _join_lists(m: Machine, lists: list[Seq], arms: Sequence[Cut] | None, depth: int) -> Value:
+    if len(lists) == 1:
+        return lists[0]
+    items = join_items(m, [each.content for each in lists], arms or (), depth + 1)
+    return Seq(items, lists[0].kind)
+
+
+def join_items(m: Machine, options: Sequence[Items], arms: Sequence[Cut], depth: int = 0) -> Items:
+    rests = [items.rest for items in options if items.rest is not None]
+    rest = join(m, rests, arms, depth) if rests else None
+    history = history_of(m, [Derived(items.history) for items in options])
+    exact = all(items.exact for items in options)
+    names = all(type(item) is Const for items in options for item in items.known)
+    if len({len(items.known) for items in options}) == 1 and not names:
+        places = zip(*(items.known for items in options), strict=True)
+        return Items(tuple(join(m, place, arms, depth) for place in places), rest, exact, history)
+    union = {
+        item.key() if type(item) is Const else item: item
+        for items in options
+        for item in items.known
+    }
+    exact = exact and all(len(items.known) == len(union) for items in options)
+    return Items(tuple(union.values()), rest, exact, history)

@@ -1,0 +1,158 @@
+"""The interpreter's state, and the few things that every part of it needs to do."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from leaklint.flow.call import Call
+from leaklint.flow.data import Data, source
+from leaklint.flow.graph import Graph, S
+from leaklint.flow.heap import Heap, State
+from leaklint.flow.join import join
+from leaklint.flow.rows import By, Cut, Division, Rows
+from leaklint.flow.scope import Scope
+from leaklint.flow.site import Site
+from leaklint.flow.steps import Kind, Step
+from leaklint.flow.values import Derived, External, Value
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from leaklint.flow.classes import Class
+    from leaklint.flow.control import Exits
+    from leaklint.flow.functions import Frame, Function, Runs
+    from leaklint.flow.modules import Module
+    from leaklint.flow.world import World
+    from leaklint.source.files import Cell
+    from leaklint.source.project import Project
+
+
+class LimitError(Exception):
+    """The analysis of one statement passed a limit, which the message names."""
+
+
+class OpenLoop(NamedTuple):
+    """A loop that is not unrolled."""
+
+    began: int
+    arms: int
+    """How many undecided branches stand around it."""
+
+
+class Machine:
+    def __init__(self, world: World, project: Project, cell: Cell) -> None:
+        self.world = world
+        self.project = project
+        self.entry = cell.path
+        self.graph = Graph()
+        self.heap = Heap()
+        self.modules: dict[Path, Module] = {}
+        self.defined: dict[ast.AST, Function | Class] = {}
+        """The functions and classes of the entry file."""
+        self.called: dict[ast.AST, Function | Class] = {}
+        self.tried: set[Function] = set()
+        """The functions that were run on fresh rows, because nothing calls them."""
+        self.runs: dict[ast.AST, Runs] = {}
+        self.unfinished: list[tuple[Site, str]] = []
+        """The statements that were given up, and why."""
+        self.fuel = 0
+        self.spent = 0
+
+        self.cell = cell
+        self.node: ast.expr | ast.stmt = ast.Pass(lineno=1, col_offset=0)
+        self.scope = Scope()
+        self.frame: Frame | None = None
+        self.arms: tuple[Cut, ...] = ()
+        self.guard: Step | None = None
+        """What the undecided conditions around this code were computed from."""
+        self.loop: tuple[Exits, Exits] | None = None
+        """Where `break` and `continue` lead."""
+        self.open_loop: OpenLoop | None = None
+        self.loop_began: int | None = None
+        self.unrolled = 1
+        """How often the loops around this code repeat it."""
+        self.repeating = False
+        self.script = cell.path
+        """The file that is being run, which relative paths start from."""
+
+    def site(self) -> Site:
+        return Site(self.cell, self.node)
+
+    def add(self, step: S) -> S:
+        step.arms = self.arms
+        return self.graph.add(step)
+
+    def step(
+        self,
+        kind: Kind,
+        parents: tuple[Step, ...],
+        rows: Rows | None = None,
+        label: Hashable = None,
+    ) -> Step:
+        return self.graph.add(Step(kind, Site(self.cell, self.node), parents, rows, label))
+
+    def unknown(self) -> Data:
+        return Data(source(self))
+
+    def use(self, value: Value) -> None:
+        """Note that a value is shown, saved or handed to code that is out of sight."""
+        history = value.history(self)
+        if history is not None:
+            self.graph.used |= history.marks
+
+    def external(self, name: str) -> Value:
+        return self.world.constant(name) or External(name)
+
+    def call_external(self, call: Call, name: str) -> Value:
+        from leaklint.flow.stdlib import STANDARD
+
+        handler = STANDARD.get(name)
+        return self.world.call(call, name) if handler is None else handler(call)
+
+    def invoke(self, function: Value, *args: Value) -> Value:
+        return function.call(Call(self, list(args)))
+
+    def any_of(self, values: Sequence[Value]) -> Value:
+        """One item that stands for all of these items of a collection."""
+        return values[0] if len(values) == 1 else join(self, values, None)
+
+    def one_of(self, values: Sequence[Value]) -> Value:
+        """One of these values, and there is no telling which."""
+        return values[0] if len(values) == 1 else join(self, values, ())
+
+    def fork(
+        self, paths: Sequence[Callable[[], Value | None]], decided_by: Hashable = None
+    ) -> Value | None:
+        """Take each path from the same state, and join the states and values that they end with.
+
+        A path gives None if it does not come back. Forks that are decided by the same thing go
+        the same way.
+        """
+        if decided_by is None:
+            division = Division(By.BRANCH)
+        else:
+            division = self.graph.division(By.BRANCH, decided_by)
+        outer, mark = self.arms, self.heap.mark()
+        arms: list[Cut] = []
+        states: list[State] = []
+        values: list[Value] = []
+        for number, path in enumerate(paths):
+            arm = division.side(number)
+            self.arms = (*outer, arm)
+            value = path()
+            if value is not None:
+                arms.append(arm)
+                states.append(self.heap.changes(mark))
+                values.append(value)
+            self.heap.undo(mark)
+        self.arms = outer
+        if not values:
+            return None
+        self.heap.merge(self, mark, states, arms)
+        return join(self, values, arms)
+
+    def choice(self, scores: Step | None) -> Derived:
+        """Whatever is picked because of these scores."""
+        return Derived(self.step(Kind.CHOICE, (scores,)) if scores else None)

@@ -1,0 +1,129 @@
+"""Imports. A module of the project is interpreted when something in it is first needed."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from leaklint.flow import statements
+from leaklint.flow.scope import Scope
+from leaklint.flow.values import Const, External, Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_BUILTINS = frozenset(dir(builtins))
+
+
+class Module(Value):
+    __slots__ = ("_scope", "path", "resolving")
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.resolving: set[str] = set()
+        self._scope: Scope | None = None
+
+    def begin(self, m: Machine, name: str) -> Scope:
+        scope = self._scope = Scope()
+        scope.set(m, "__name__", Const(name))
+        scope.set(m, "__file__", Const(self.path.as_posix()))
+        return scope
+
+    def scope(self, m: Machine) -> Scope:
+        if self._scope is not None:
+            return self._scope
+        outer = m.cell, m.node, m.scope, m.frame, m.loop, m.open_loop, m.guard, m.arms
+        m.scope = scope = self.begin(m, self.path.stem)
+        m.frame = m.loop = m.open_loop = m.guard = None
+        m.arms = ()
+        for cell in m.project.load(self.path).cells if self.path.suffix == ".py" else ():
+            m.cell = cell
+            statements.execute(m, cell.tree.body)
+        m.cell, m.node, m.scope, m.frame, m.loop, m.open_loop, m.guard, m.arms = outer
+        return scope
+
+    def find(self, m: Machine, name: str) -> Value | None:
+        """A name that this module defines or imports, or a module inside this package."""
+        value = None
+        if name not in self.resolving:  # Modules may import from one another in a circle.
+            self.resolving.add(name)
+            scope = self.scope(m)
+            value = scope.get(name) or _starred(m, scope, name)
+            if isinstance(value, Imported):
+                value = value.resolve(m)
+            self.resolving.discard(name)
+        if value is None and (path := m.project.submodule(self.path, name)):
+            return module_at(m, path)
+        return value
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return self.find(m, name) or m.external(f"{m.project.module_name(self.path)}.{name}")
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        self.scope(m).set(m, name, value)
+
+
+@dataclass(slots=True, eq=False)
+class Imported(Value):
+    """A name from `from module import name`, not looked up until it is used."""
+
+    module: Module
+    name: str
+
+    def resolve(self, m: Machine) -> Value:
+        return self.module.attribute(m, self.name)
+
+
+def module_at(m: Machine, path: Path) -> Module:
+    return m.modules.get(path) or m.modules.setdefault(path, Module(path))
+
+
+def _module(m: Machine, name: str, level: int = 0) -> Value:
+    if level or not m.world.is_library(name.partition(".")[0]):
+        path = m.project.resolve(m.cell.path, name, level)
+        if path is not None and (path != m.cell.path or level or path.stem == "__init__"):
+            return module_at(m, path)
+    return m.external("." * level + name)
+
+
+def import_modules(m: Machine, node: ast.Import) -> None:
+    for alias in node.names:
+        name = alias.name if alias.asname else alias.name.partition(".")[0]
+        m.scope.bind(m, alias.asname or name, _module(m, name))
+
+
+def import_names(m: Machine, node: ast.ImportFrom) -> None:
+    module = _module(m, node.module or "", node.level)
+    for alias in node.names:
+        if alias.name == "*":
+            m.scope.module.stars = (module, *m.scope.module.stars)
+        elif isinstance(module, Module):
+            m.scope.bind(m, alias.asname or alias.name, Imported(module, alias.name))
+        else:
+            m.scope.bind(m, alias.asname or alias.name, module.attribute(m, alias.name))
+
+
+def _starred(m: Machine, scope: Scope, name: str) -> Value | None:
+    for module in scope.stars:
+        if isinstance(module, Module):
+            if (value := module.find(m, name)) is not None:
+                return value
+        elif isinstance(module, External) and m.world.exports(module.name, name):
+            return module.attribute(m, name)
+    return None
+
+
+def unbound(m: Machine, name: str) -> Value:
+    """What a name means that no assignment in sight has bound."""
+    scope = m.scope.module
+    if scope.stars and (value := _starred(m, scope, name)) is not None:
+        return value
+    if name in _BUILTINS:
+        return External(f"builtins.{name}")
+    customary = m.world.customary(name)
+    value = m.unknown() if customary is None else External(customary)
+    scope.set(m, name, value)
+    return value

@@ -1,0 +1,174 @@
+"""Whether two sets of rows share a row: yes, no, or unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from leaklint.flow.amounts import Amount
+from leaklint.flow.rows import By, Comparison, Cut, Interval, Piece, Rows, Strand
+
+# These change what a row is, or how often it stands, but leave out no row of the source.
+_KEEP_ALL = (By.GROUPING, By.WINDOWING, By.COPYING, By.BRANCH)
+
+
+def disjoint(a: Rows, b: Rows) -> bool:
+    """Whether it is certain that no row is in both."""
+    return a is not b and all(_apart(x, y) for x in _strands(a) for y in _strands(b))
+
+
+def overlap(a: Rows, b: Rows) -> bool:
+    """Whether it is certain that some row is in both."""
+    if a is b:
+        return True
+    return any(_meets(a, piece) for piece in b.pieces) or any(
+        _meets(b, piece) for piece in a.pieces
+    )
+
+
+def within(inner: Rows, outer: Rows) -> bool:
+    """Whether every row of `inner` is in `outer`."""
+    return inner is outer or all(
+        any(_holds(big, small) for big in _strands(outer)) for small in _strands(inner)
+    )
+
+
+def _strands(rows: Rows) -> Iterator[Strand]:
+    return (strand for piece in rows.pieces for strand in piece)
+
+
+def _meets(rows: Rows, piece: Piece) -> bool:
+    """Whichever strand of the piece holds its rows, some of them are among `rows`."""
+    return all(any(_reaches(big, small) for big in _strands(rows)) for small in piece)
+
+
+def _holds(big: Strand, small: Strand) -> bool:
+    return big.source is small.source and all(
+        cut.division.by in _KEEP_ALL or _implied(cut, small) for cut in big.cuts - small.cuts
+    )
+
+
+def _reaches(big: Strand, small: Strand) -> bool:
+    """Whether `big` holds `small`, or falls short only by cuts that take no heed of it."""
+    if big.source is not small.source or _apart(big, small):
+        return False
+    own = small.cuts - big.cuts
+    return all(
+        _implied(cut, small)
+        or (cut.even and all(_independent(cut, other) for other in own))
+        or any(_intervals_meet(cut, other) for other in own)
+        for cut in big.cuts - small.cuts
+    )
+
+
+def _independent(cut: Cut, other: Cut) -> bool:
+    mine, theirs = cut.division, other.division
+    if mine.by in _KEEP_ALL:
+        return True
+    if mine is theirs or (mine.seed is not None and mine.seed == theirs.seed):
+        return False
+    # An unknown subset that was made later may have been made from this very cut.
+    return not (theirs.by is By.UNKNOWN and theirs.serial > mine.serial)
+
+
+def _implied(cut: Cut, strand: Strand) -> bool:
+    wide = cut.side
+    return isinstance(wide, Interval) and any(
+        other.division is cut.division
+        and isinstance(narrow := other.side, Interval)
+        and wide.start.at_most(narrow.start)
+        and (wide.stop is None or (narrow.stop is not None and narrow.stop.at_most(wide.stop)))
+        for other in strand.cuts
+    )
+
+
+def _intervals_meet(a: Cut, b: Cut) -> bool:
+    x, y = a.side, b.side
+    if a.division is not b.division or not isinstance(x, Interval) or not isinstance(y, Interval):
+        return False
+    return _starts_inside(x, y) or _starts_inside(y, x)
+
+
+def _starts_inside(inner: Interval, outer: Interval) -> bool:
+    return outer.start.at_most(inner.start) and (
+        outer.stop is None or inner.start.below(outer.stop)
+    )
+
+
+def _apart(a: Strand, b: Strand) -> bool:
+    if a.source is not b.source:
+        return "mixed" not in (a.source.provenance, b.source.provenance)
+    theirs = b.cuts - a.cuts
+    return any(opposed(x, y) for x in a.cuts - b.cuts for y in theirs)
+
+
+def opposed(a: Cut, b: Cut) -> bool:
+    """Whether no row can lie on both cuts."""
+    if a.division is b.division:
+        if isinstance(a.side, Interval) and isinstance(b.side, Interval):
+            return _ends_before(a.side, b.side) or _ends_before(b.side, a.side)
+        return a is not b
+    x, y = bounds(a), bounds(b)
+    if x is None or y is None or x.subject != y.subject:
+        return False
+    return _under(x, y) or _under(y, x) or _other_members(a, b)
+
+
+def _ends_before(first: Interval, second: Interval) -> bool:
+    return first.stop is not None and first.stop.at_most(second.start)
+
+
+class Bounds(NamedTuple):
+    """What a test says about a column. A limit of None is no limit."""
+
+    subject: Hashable
+    low: Hashable = None
+    high: Hashable = None
+    strict: bool = False
+
+
+def bounds(cut: Cut) -> Bounds | None:
+    test = cut.division.key
+    if not isinstance(test, Comparison):
+        return None
+    if test.operator in ("<", "<="):
+        if cut.side:
+            return Bounds(test.subject, high=test.operand, strict=test.operator == "<")
+        return Bounds(test.subject, low=test.operand, strict=test.operator == "<=")
+    if test.operator == "==" and cut.side:
+        return Bounds(test.subject, test.operand, test.operand)
+    return Bounds(test.subject)
+
+
+def _under(a: Bounds, b: Bounds) -> bool:
+    """Whether every value that `a` admits is smaller than every value that `b` admits."""
+    high, low = a.high, b.low
+    if high is None or low is None:
+        return False
+    if high == low:
+        return a.strict or b.strict
+    if isinstance(high, Amount) and isinstance(low, Amount):
+        return high.below(low)
+    return isinstance(high, str) and isinstance(low, str) and high < low
+
+
+def _other_members(a: Cut, b: Cut) -> bool:
+    x, y = _members(a), _members(b)
+    if x is None or y is None:
+        return False
+    if a.side and b.side:
+        return not x & y
+    return x <= y if a.side else bool(b.side) and y <= x
+
+
+def _members(cut: Cut) -> frozenset[Hashable] | None:
+    """The constants that a test names, where it asks for one of them."""
+    test = cut.division.key
+    if not isinstance(test, Comparison) or test.operator not in ("==", "in"):
+        return None
+    listed = test.operand if isinstance(test.operand, tuple) else (test.operand,)
+    constant = all(
+        isinstance(item, str) or (isinstance(item, Amount) and item.constant is not None)
+        for item in listed
+    )
+    return frozenset(listed) if constant else None

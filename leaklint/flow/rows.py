@@ -1,0 +1,354 @@
+"""Sets of rows: where they came from, and the side they took at each division since."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from enum import Enum, auto
+from itertools import count
+from typing import Literal, NamedTuple
+
+from leaklint.flow.amounts import ONE, ZERO, Amount
+
+_serials = count()
+_MOST_STRANDS = 64
+
+Provenance = Literal["table", "parameter", "unknown", "mixed"]
+"""What a source is: data read or made by a known call, an argument of a function that nothing
+calls, the result of an unknown call, or rows that may come from any other source."""
+
+
+class By(Enum):
+    """How a division treats rows."""
+
+    CHANCE = auto()
+    """A random split or sample."""
+    POSITION = auto()
+    """A slice. The side is an `Interval` of the rows that are the division's key."""
+    ORDER = auto()
+    """A library's split into earlier and later rows."""
+    TEST = auto()
+    """A test of a column. The key is a `Comparison`, or stands for several tests together."""
+    UNKNOWN = auto()
+    """Some subset."""
+    PART = auto()
+    """A member of something unknown, which may be a column of it or may have rows of its own."""
+    DISTINCT = auto()
+    """One row stays for each value of the key."""
+    CLEANING = auto()
+    """Nearly all rows stay."""
+    SORTING = auto()
+    SHUFFLING = auto()
+    GROUPING = auto()
+    """One new row for each value of the key."""
+    WINDOWING = auto()
+    COPYING = auto()
+    """Some rows now stand more than once. The key is the step that copied them."""
+    BRANCH = auto()
+    """Not rows but runs of the program are divided. The side is the arm taken."""
+
+
+class Interval(NamedTuple):
+    start: Amount
+    stop: Amount | None
+    """None at the end of the rows."""
+
+
+class Comparison(NamedTuple):
+    subject: Hashable
+    operator: str
+    """One of "<", "<=", "==", "in" and "missing"."""
+    operand: Hashable
+
+
+class Division:
+    """One way of dividing rows. Different sides of it share no row, unless they are intervals."""
+
+    __slots__ = ("_sides", "by", "key", "of_groups", "seed", "serial")
+
+    def __init__(self, by: By, key: Hashable = None, seed: Hashable = None) -> None:
+        self.by = by
+        self.key = key
+        self.seed = seed
+        self.of_groups = False
+        """It divided a list of groups, and so keeps each group on one side."""
+        self.serial = next(_serials)
+        self._sides: dict[Hashable, Cut] = {}
+
+    def side(self, side: Hashable = True) -> Cut:
+        cut = self._sides.get(side)
+        if cut is None:
+            cut = self._sides[side] = Cut(self, side)
+        return cut
+
+
+class Cut:
+    """One side of a division."""
+
+    __slots__ = ("division", "side")
+
+    def __init__(self, division: Division, side: Hashable) -> None:
+        self.division = division
+        self.side = side
+
+    @property
+    def tests_gaps(self) -> bool:
+        test = self.division.key
+        return isinstance(test, Comparison) and test.operator == "missing"
+
+    @property
+    def even(self) -> bool:
+        """Whether it leaves some rows of any subset that was chosen without regard to it."""
+        by = self.division.by
+        if by is By.POSITION:
+            return isinstance(self.division.key, Rows) and self.division.key.shuffled
+        return by not in (By.ORDER, By.TEST, By.UNKNOWN, By.PART)
+
+
+class Strand(NamedTuple):
+    """The rows of one source that lie on the given side of every one of these cuts."""
+
+    source: Rows
+    cuts: frozenset[Cut]
+
+
+Piece = tuple[Strand, ...]
+"""Strands that together surely hold rows, though any one of them may be empty."""
+
+
+def now() -> int:
+    """A serial above that of all rows and divisions made so far."""
+    return next(_serials)
+
+
+class Rows:
+    """A source, a cut of other rows, or several sets of rows together. Equal means identical."""
+
+    __slots__ = (
+        *(
+            "_cuts",
+            "_derived",
+            "_divisions",
+            "_pieces",
+            "alternatives",
+            "cut",
+            "divided",
+            "grouped",
+            "joined",
+            "label",
+        ),
+        *("name", "parent", "parts", "provenance", "serial", "shuffled", "strands", "transposes"),
+    )
+
+    def __init__(self, provenance: Provenance = "unknown", label: str | None = None) -> None:
+        self.provenance = provenance
+        self.label = label
+        self.name: str | None = None
+        """The first variable that held these rows."""
+        self.parent: Rows | None = None
+        self.cut: Cut | None = None
+        self.parts: tuple[Rows, ...] = ()
+        self.alternatives = False
+        """The parts come from different branches, in place of one after the other."""
+        self.joined = False
+        self.shuffled = False
+        self.grouped = False
+        self.divided = False
+        self.strands = 1
+        self.transposes: Rows | None = None
+        self.serial = next(_serials)
+        self._derived: dict[Hashable, Rows] | None = None
+        self._divisions: dict[tuple[By, Hashable], Division] | None = None
+        self._pieces: tuple[Piece, ...] | None = None
+        self._cuts: frozenset[Cut] | None = None
+
+    def _derive(self, key: Hashable) -> tuple[Rows, bool]:
+        """The rows kept under a key, and whether they are new and still to be filled in."""
+        if self._derived is None:
+            self._derived = {}
+        elif key in self._derived:
+            return self._derived[key], False
+        rows = self._derived[key] = Rows(self.provenance, self.label)
+        return rows, True
+
+    def take(self, cut: Cut) -> Rows:
+        if self.cut is cut:
+            return self
+        rows, new = self._derive(cut)
+        if new:
+            by = cut.division.by
+            rows.parent, rows.cut = self, cut
+            rows.joined, rows.strands = self.joined, self.strands
+            cut.division.of_groups |= self.grouped
+            rows.grouped = by is By.GROUPING or self.grouped
+            rows.divided = by is not By.PART or self.divided
+            rows.shuffled = by is By.SHUFFLING or (self.shuffled and by is not By.SORTING)
+        return rows
+
+    def take_all(self, cuts: Iterable[Cut]) -> Rows:
+        rows = self
+        for cut in cuts:
+            rows = rows.take(cut)
+        return rows
+
+    def narrow(self, by: By, key: Hashable = None) -> Rows:
+        """These rows after a one-sided change. The same key gives the same rows."""
+        if by in (By.CLEANING, By.DISTINCT) and self.joined:
+            by = By.UNKNOWN  # Cleaning a join can remove one of its parts altogether.
+        if self.cut and self.cut.division.by is by and self.cut.division.key == key:
+            return self
+        return self.take(self._division(by, key).side())
+
+    def _division(self, by: By, key: Hashable) -> Division:
+        if self._divisions is None:
+            self._divisions = {}
+        if (by, key) not in self._divisions:
+            self._divisions[by, key] = Division(by, key)
+        return self._divisions[by, key]
+
+    def transposed(self) -> Rows:
+        """The columns of these rows, as rows of their own."""
+        if self.transposes:
+            return self.transposes
+        rows, _ = self._derive("transposed")
+        rows.transposes = self
+        return rows
+
+    @staticmethod
+    def together(parts: Sequence[Rows], *, alternatives: bool = False) -> Rows:
+        flat = tuple(
+            inner
+            for part in parts
+            for inner in (
+                part.parts if part.parts and part.alternatives == alternatives else [part]
+            )
+        )
+        if len(flat) == 1:
+            return flat[0]
+        strands = sum(part.strands for part in flat)
+        if not flat or strands > _MOST_STRANDS:
+            return Rows("mixed")
+        rows, new = flat[0]._derive((flat, alternatives))
+        if new:
+            rows.parts, rows.alternatives, rows.strands = flat, alternatives, strands
+            rows.divided, rows.grouped = True, all(part.grouped for part in flat)
+            rows.joined = not alternatives or any(part.joined for part in flat)
+        return rows
+
+    @property
+    def interval(self) -> Interval | None:
+        side = self.cut.side if self.cut else None
+        return side if isinstance(side, Interval) else None
+
+    @property
+    def length(self) -> Amount:
+        rows = self
+        while rows.cut and rows.parent and rows.cut.division.by in (By.SORTING, By.SHUFFLING):
+            rows = rows.parent
+        if rows.parent and (span := rows.interval):
+            return (span.stop or rows.parent.length) - span.start
+        if rows.parts and not rows.alternatives:
+            return sum((part.length for part in rows.parts), ZERO)
+        return Amount.unknown(rows)
+
+    def slice(self, start: Amount | None, stop: Amount | None) -> Rows:
+        """The rows between two positions, which count from the end when negative."""
+        length = self.length
+        start = ZERO if start is None else length + start if start.negative else start
+        if stop is not None and stop.negative:
+            stop = length + stop
+        if stop == length:
+            stop = None
+        if start == ZERO and stop is None:
+            return self
+        if self.parent and (outer := self.interval):
+            stop = outer.stop if stop is None else outer.start + stop
+            return self.parent.slice(outer.start + start, stop)
+        if self.parts and not self.alternatives:
+            edges = [ZERO]
+            for part in self.parts:
+                edges.append(edges[-1] + part.length)
+            end = stop or length
+            if start in edges and end in edges:
+                return Rows.together(self.parts[edges.index(start) : edges.index(end)])
+        return self.take(self._division(By.POSITION, self).side(Interval(start, stop)))
+
+    @property
+    def moving(self) -> bool:
+        """Whether this is a slice whose place depends on a loop's counter."""
+        span = self.interval
+        return bool(span and (span.start.counters or (span.stop and span.stop.counters)))
+
+    def swept(self) -> Rows:
+        """All that a moving slice covers over its loop, as one new row for each turn."""
+        span = self.interval
+        if not (span and self.parent and self.moving):
+            return self
+        stop = span.stop.extreme(largest=True) if span.stop else None
+        covered = self.parent.slice(span.start.extreme(largest=False), stop)
+        one_row = span.stop is not None and span.stop - span.start == ONE
+        return covered if one_row else covered.narrow(By.WINDOWING)
+
+    def lineage(self) -> Iterator[Rows]:
+        """These rows and those they were cut from, back to a source or a join."""
+        rows: Rows | None = self
+        while rows:
+            yield rows
+            rows = rows.parent
+
+    def cuts_since(self, ancestor: Rows | None) -> list[Cut]:
+        """The cuts in the order they were made, from the source if `ancestor` is none."""
+        cuts = []
+        for rows in self.lineage():
+            if rows is ancestor or rows.cut is None:
+                break
+            cuts.append(rows.cut)
+        return cuts[::-1]
+
+    def at(self, division: Division) -> Iterator[Rows]:
+        """These rows as they were just after the division, once for each way back to it."""
+        for rows in self.lineage():
+            if rows.cut and rows.cut.division is division:
+                yield rows
+                return
+            for part in rows.parts:
+                yield from part.at(division)
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        if self._pieces is None:
+            *_, base = self.lineage()
+            cuts = frozenset(
+                cut
+                for cut in self.cuts_since(None)
+                if cut.division.by not in (By.SORTING, By.SHUFFLING)
+            )
+            self._pieces = base._cut_pieces(cuts)
+        return self._pieces
+
+    def _cut_pieces(self, cuts: frozenset[Cut]) -> tuple[Piece, ...]:
+        if not self.parts:
+            return ((Strand(self, cuts),),)
+        pieces = tuple(
+            tuple(Strand(strand.source, strand.cuts | cuts) for strand in piece)
+            for part in self.parts
+            for piece in part.pieces
+        )
+        if self.alternatives or all(cut.even for cut in cuts):
+            return pieces
+        return (tuple(strand for piece in pieces for strand in piece),)
+
+    @property
+    def cuts(self) -> frozenset[Cut]:
+        """Every cut that any of these rows went through."""
+        if self._cuts is None:
+            self._cuts = frozenset().union(*(s.cuts for piece in self.pieces for s in piece))
+        return self._cuts
+
+    @property
+    def sources(self) -> set[Rows]:
+        return {strand.source for piece in self.pieces for strand in piece}
+
+    def side_of(self, division: Division) -> Hashable:
+        """The one side of a division that these rows lie on, or None."""
+        sides = [cut.side for cut in self.cuts if cut.division is division]
+        return sides[0] if len(sides) == 1 else None

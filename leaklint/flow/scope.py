@@ -1,0 +1,92 @@
+"""Variables and the scopes that hold them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.flow.heap import Slot, tick
+from leaklint.flow.join import join
+from leaklint.flow.values import Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+    from leaklint.flow.rows import Cut
+
+
+class Variable(Slot[Value | None]):
+    """Its content is None while it is unbound."""
+
+    __slots__ = ()
+
+    def join(
+        self, m: Machine, contents: Sequence[Value | None], arms: Sequence[Cut]
+    ) -> Value | None:
+        return join(m, [content for content in contents if content is not None], arms)
+
+    def signature(self, content: Value | None) -> Hashable:
+        return None if content is None else content.signature()
+
+
+class Namespace:
+    """The variables of a scope, or the attributes of an object."""
+
+    __slots__ = ("born", "variables")
+
+    def __init__(self) -> None:
+        self.variables: dict[str, Variable] = {}
+        self.born = tick()
+
+    def get(self, name: str) -> Value | None:
+        variable = self.variables.get(name)
+        return None if variable is None else variable.content
+
+    def set(self, m: Machine, name: str, value: Value | None) -> None:
+        variable = self.variables.get(name)
+        if variable is None:
+            variable = self.variables[name] = Variable(None)
+            # Leaving a branch must unbind it, just as if it had always been there.
+            variable.born = self.born
+        m.heap.write(variable, value)
+
+    def values(self) -> list[Value]:
+        return [v.content for v in self.variables.values() if v.content is not None]
+
+
+class Scope(Namespace):
+    __slots__ = ("outer", "parent", "prefix", "stars")
+
+    def __init__(self, parent: Scope | None = None, prefix: str = "") -> None:
+        super().__init__()
+        self.parent = parent
+        self.prefix = prefix
+        """What the qualified names of this scope's definitions begin with, after the module's."""
+        self.outer: dict[str, Scope] | None = None
+        """Where names that are declared `global` or `nonlocal` live."""
+        self.stars: tuple[Value, ...] = ()
+        """The modules that `import *` named, latest first."""
+
+    @property
+    def module(self) -> Scope:
+        scope = self
+        while scope.parent is not None:
+            scope = scope.parent
+        return scope
+
+    def find(self, name: str) -> Value | None:
+        scope: Scope | None = self
+        while scope is not None:
+            variable = scope.variables.get(name)
+            if variable is not None and variable.content is not None:
+                return variable.content
+            scope = scope.parent
+        return None
+
+    def bind(self, m: Machine, name: str, value: Value | None) -> None:
+        (self.outer.get(name, self) if self.outer else self).set(m, name, value)
+
+    def declare_outer(self, name: str, *, is_global: bool) -> None:
+        scope = self.parent or self
+        while scope.parent is not None and (is_global or name not in scope.variables):
+            scope = scope.parent
+        self.outer = (self.outer or {}) | {name: scope}

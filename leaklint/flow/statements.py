@@ -1,0 +1,203 @@
+"""Execute statements. Each handler tells whether the next statement is reached."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from leaklint.flow import assignment, classes, control, expressions, functions, modules
+from leaklint.flow.containers import Seq
+from leaklint.flow.data import Data
+from leaklint.flow.graph import upstream
+from leaklint.flow.machine import LimitError, Machine
+from leaklint.flow.operators import binary
+from leaklint.flow.steps import CHOSEN, PREDICTED, Predict
+from leaklint.flow.values import NONE, TRUE, Derived, Items, Value
+
+MOST_STEPS = 200_000
+
+
+def execute(m: Machine, body: Sequence[ast.stmt]) -> bool:
+    m.fuel -= len(body)
+    if m.fuel < 0:
+        raise LimitError(f"it takes more than {MOST_STEPS:,} steps to follow")
+    for statement in body:
+        handler = HANDLERS.get(type(statement))
+        if handler is not None and handler(m, statement) is False:
+            return False
+    return True
+
+
+def _expression(m: Machine, node: ast.Expr) -> None:
+    value = expressions.evaluate(m, node.value)
+    if isinstance(value, Data | Derived):
+        m.use(value)  # A notebook shows it.
+
+
+def _assign(m: Machine, node: ast.Assign) -> None:
+    value = expressions.evaluate(m, node.value)
+    for target in node.targets:
+        assignment.assign(m, target, value)
+
+
+def _annotated(m: Machine, node: ast.AnnAssign) -> None:
+    if node.value is not None:
+        assignment.assign(m, node.target, expressions.evaluate(m, node.value))
+
+
+def _delete(m: Machine, node: ast.Delete) -> None:
+    for target in node.targets:
+        assignment.delete(m, target)
+
+
+def _if(m: Machine, node: ast.If) -> bool:
+    test = expressions.evaluate(m, node.test)
+    m.node = node.test
+    return control.branch(m, test, lambda: execute(m, node.body), lambda: execute(m, node.orelse))
+
+
+def _for(m: Machine, node: ast.For) -> bool:
+    iterable = expressions.evaluate(m, node.iter)
+    m.node = node.iter
+    alive = control.loop(m, iterable.items(m), node.target, lambda: execute(m, node.body))
+    return alive and _maybe(m, node.orelse)
+
+
+def _while(m: Machine, node: ast.While) -> bool:
+    control.forget_counts(m, node)
+
+    def turn() -> bool:
+        return expressions.evaluate(m, node.test).truth() is False or execute(m, node.body)
+
+    return control.loop(m, Items(rest=NONE), None, turn) and _maybe(m, node.orelse)
+
+
+def _maybe(m: Machine, body: Sequence[ast.stmt]) -> bool:
+    return not body or control.branch(m, Derived(), lambda: execute(m, body), lambda: True)
+
+
+def _jump(m: Machine, node: ast.Break | ast.Continue) -> bool:
+    if m.loop is None:
+        return True
+    breaks, continues = m.loop
+    if isinstance(node, ast.Break) and m.guard and m.guard.marks & CHOSEN:
+        # Stopping because of a score chooses how long the scored model is trained.
+        for step in upstream([m.guard], PREDICTED):
+            if isinstance(step, Predict) and isinstance(step.model, Value):
+                step.model.influenced(m, m.guard)
+    (breaks if isinstance(node, ast.Break) else continues).take(m)
+    return False
+
+
+def _try(m: Machine, node: ast.Try) -> bool:
+    def attempt() -> Value | None:
+        return NONE if execute(m, node.body) and execute(m, node.orelse) else None
+
+    def recover(handler: ast.ExceptHandler) -> Value | None:
+        if handler.name:
+            m.scope.bind(m, handler.name, Derived())
+        return NONE if execute(m, handler.body) else None
+
+    # A handler that only reports the error leaves nothing to go on with, and the second way to
+    # import a thing gives the same thing.
+    handlers = [handler for handler in node.handlers if any(map(_does_work, handler.body))]
+    if handlers and not all(isinstance(line, ast.Import | ast.ImportFrom) for line in node.body):
+        paths = [attempt, *(lambda handler=handler: recover(handler) for handler in handlers)]
+        alive = m.fork(paths) is not None
+    else:
+        alive = attempt() is not None
+    return execute(m, node.finalbody) and alive
+
+
+def _does_work(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(value=ast.Call(func=ast.Name(id="print"))):
+            return False
+    return not isinstance(statement, ast.Pass | ast.Raise | ast.Continue | ast.Break)
+
+
+def _with(m: Machine, node: ast.With) -> bool:
+    for item in node.items:
+        value = expressions.evaluate(m, item.context_expr)
+        if isinstance(value, classes.Instance) and value.defines("__enter__"):
+            value = m.invoke(value.attribute(m, "__enter__"))
+        elif type(value) is Seq and value.content.all:
+            value = value.content.all[0]  # What a context manager's generator yields.
+        if item.optional_vars is not None:
+            assignment.assign(m, item.optional_vars, value)
+    return execute(m, node.body)
+
+
+def _match(m: Machine, node: ast.Match) -> bool:
+    subject = expressions.evaluate(m, node.subject)
+
+    def from_case(number: int) -> bool:
+        if number == len(node.cases):
+            return True
+        case = node.cases[number]
+        test = _matches(m, case.pattern, subject)
+        if case.guard is not None and test.truth() is not False:
+            test = Derived(expressions.evaluate(m, case.guard).history(m))
+        return control.branch(m, test, lambda: execute(m, case.body), lambda: from_case(number + 1))
+
+    return from_case(0)
+
+
+def _matches(m: Machine, pattern: ast.pattern, subject: Value) -> Value:
+    match pattern:
+        case ast.MatchValue(value=value):
+            return binary(m, "==", subject, expressions.evaluate(m, value))
+        case ast.MatchOr(patterns=options):
+            truths = {_matches(m, option, subject).truth() for option in options}
+            return TRUE if True in truths else NONE if truths == {False} else Derived()
+        case ast.MatchAs(pattern=inner, name=name):
+            if name:
+                m.scope.bind(m, name, subject)
+            return TRUE if inner is None else _matches(m, inner, subject)
+    for part in ast.walk(pattern):
+        if isinstance(part, ast.MatchAs | ast.MatchStar) and part.name:
+            m.scope.bind(m, part.name, m.unknown())
+    return Derived()
+
+
+def _declare(m: Machine, node: ast.Global | ast.Nonlocal) -> None:
+    for name in node.names:
+        m.scope.declare_outer(name, is_global=isinstance(node, ast.Global))
+
+
+def _function(m: Machine, node: ast.FunctionDef) -> None:
+    m.scope.bind(m, node.name, functions.decorated(m, node, functions.define(m, node)))
+
+
+def _class(m: Machine, node: ast.ClassDef) -> None:
+    m.scope.bind(m, node.name, functions.decorated(m, node, classes.define(m, node)))
+
+
+HANDLERS: dict[type[ast.stmt], Callable[[Machine, Any], bool | None]] = {
+    ast.Expr: _expression,
+    ast.Assign: _assign,
+    ast.AnnAssign: _annotated,
+    ast.AugAssign: lambda m, node: assignment.augment(m, node),
+    ast.Delete: _delete,
+    ast.If: _if,
+    ast.For: _for,
+    ast.AsyncFor: _for,
+    ast.While: _while,
+    ast.Break: _jump,
+    ast.Continue: _jump,
+    ast.Return: lambda m, node: functions.leave(m, node),
+    ast.Raise: lambda m, node: False,
+    ast.Try: _try,
+    ast.TryStar: _try,
+    ast.With: _with,
+    ast.AsyncWith: _with,
+    ast.Match: _match,
+    ast.Global: _declare,
+    ast.Nonlocal: _declare,
+    ast.FunctionDef: _function,
+    ast.AsyncFunctionDef: _function,
+    ast.ClassDef: _class,
+    ast.Import: lambda m, node: modules.import_modules(m, node),
+    ast.ImportFrom: lambda m, node: modules.import_names(m, node),
+}

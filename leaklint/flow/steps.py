@@ -1,0 +1,162 @@
+"""The nodes of the dataflow graph. A step's parents are the steps that its value came from."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from leaklint.flow.columns import Columns
+    from leaklint.flow.rows import Cut, Division, Rows
+    from leaklint.flow.site import Site
+    from leaklint.flow.table import Table
+
+# A step's marks summarise what lies upstream of it, so that walks and loops can stop early.
+# Every place that learns has a bit of its own above these.
+SCORED = 1
+CHOSEN = 2
+SHIFTED = 4
+PREDICTED = 8
+FIRST_LEARNED = 16
+
+
+WITH_OWN_ROW = "with own row"
+"""The label of a window that takes in the row that it is computed for."""
+
+
+class Kind(Enum):
+    SOURCE = auto()
+    COLUMN = auto()
+    """The column with this step's label, out of a parent that stands for many."""
+    ASSIGN = auto()
+    """The parent, stored under this step's label."""
+    CHANGE = auto()
+    """Still the column of the first parent, changed under the influence of the others."""
+    EITHER = auto()
+    """One of the parents, depending on the row or on the branch taken."""
+    COMBINE = auto()
+    """Something new, computed from the parents' values in the same row."""
+    OPAQUE = auto()
+    """The result of unknown code, or a look-up in other rows."""
+    EARLIER = auto()
+    """The parent's values in earlier rows."""
+    LATER = auto()
+    """The parent's values in later rows."""
+    LEARN = auto()
+    APPLY = auto()
+    SPLIT = auto()
+    PREDICT = auto()
+    SCORE = auto()
+    CHOICE = auto()
+    """Something that was picked because of a score."""
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Step:
+    kind: Kind
+    site: Site
+    parents: tuple[Step, ...] = ()
+    rows: Rows | None = None
+    """The rows that this step read or changed, where it matters."""
+    label: Hashable = None
+    marks: int = 0
+    serial: int = 0
+    arms: tuple[Cut, ...] = ()
+    """The undecided branches that the program was in."""
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Mix(Step):
+    """A value that depends on every column of a table."""
+
+    columns: Columns
+
+
+Learned = Literal["values", "fill", "columns", "categories", "gaps", "copies", "model"]
+"""What is taken from rows. "gaps" is only whether or how often values are missing."""
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Learn(Step):
+    """A fit, or a reduction across rows."""
+
+    rows: Rows
+    learns: Learned
+    what: str
+    """The name of the class or the function."""
+    reads: Table
+    form: Literal["fit", "method", "function"] = "method"
+    outcome: Table | None = None
+    """The `y` of a supervised fit."""
+    by: tuple[Step, ...] = ()
+    """The columns within whose groups it is computed."""
+    direction: Literal["earlier", "later"] | None = None
+    """Each row takes only from its neighbours on that side."""
+    inner: Site | None = None
+    """Where the user's own transformer does its learning."""
+    certain: bool = True
+    """False for an unknown class, which may well be an encoder of labels."""
+    transforms_new_rows: bool = True
+    names_columns: bool = False
+    """Each category gets a column of its own name, so no code can mean two things."""
+    feeds_model: bool = False
+    """It is a step of a pipeline that ends in a model."""
+
+
+Effect = Literal["values", "fill", "select", "filter", "encode"]
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Apply(Step):
+    """What was learned, its one parent, changes these rows."""
+
+    rows: Rows
+    effect: Effect
+    cuts: tuple[Cut, ...] = ()
+    """The cuts that a filter made."""
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Split(Step):
+    """A library divides rows. Side 0 of the division is meant for training."""
+
+    division: Division
+    sides: int = 2
+    tables: tuple[Table, ...]
+    what: str
+    folds: bool = False
+    shuffled: bool = True
+    ordered: bool = False
+    """Its folds always hold out later rows."""
+    groups: Table | None = None
+    grouped: bool | None = False
+    """Whether `groups` are kept apart. None for a splitter that is not known."""
+    assumed_for: str | None = None
+    """The uncalled function whose parameter names suggest this split."""
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Train(Learn):
+    """The fit of a model."""
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Predict(Step):
+    rows: Rows
+    features: Table
+    trains: tuple[Train, ...]
+    model: object = None
+    loop_began: int | None = None
+    """The serial of the first rows made inside the loop that this call stands in."""
+    training: bool = False
+    """A forward pass whose loss went on to update the model."""
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Score(Step):
+    predictions: tuple[Predict, ...]
+    truth: Table | None = None
+    internal: bool = False
+    """A library computes it for its log or for a choice of its own."""

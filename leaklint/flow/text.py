@@ -1,0 +1,94 @@
+"""Strings and paths, folded where that names a column or a file."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from leaklint.flow.containers import list_of, many
+from leaklint.flow.data import Data
+from leaklint.flow.values import Const, Derived, Value, history_of
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+LONGEST = 1000
+
+# None of these can make a short string long, or run anything.
+_FOLDED = frozenset(
+    {"lower", "upper", "title", "capitalize", "strip", "lstrip", "rstrip", "replace", "split"}
+    | {"rsplit", "startswith", "endswith", "removeprefix", "removesuffix"}
+    | {"with_suffix", "with_name", "with_stem", "as_posix"}
+)
+_SAME_PATH = frozenset({"resolve", "absolute", "expanduser"})
+
+
+def concatenated(m: Machine, pieces: Sequence[Value]) -> Value:
+    """The text of these values, one after the other."""
+    if all(type(piece) is Const for piece in pieces):
+        text = "".join(str(piece.value) for piece in pieces if type(piece) is Const)
+        return Const(text) if len(text) <= LONGEST else Derived()
+    if any(type(piece) is Data and not piece.content.plain for piece in pieces):
+        return m.world.operate(m, "text", pieces)
+    derived = [piece for piece in pieces if type(piece) is Derived]
+    return Derived(history_of(m, derived), ("text", *(piece.key() for piece in pieces)))
+
+
+def joined_path(m: Machine, pieces: Sequence[Value]) -> Value:
+    if all(type(piece) is Const for piece in pieces):
+        texts = [str(piece.value) for piece in pieces if type(piece) is Const]
+        path = posixpath.join(".", *texts)
+        return Const(PurePosixPath(path)) if len(path) <= LONGEST else Derived()
+    return pieces[0] if len(pieces) == 1 else Derived(term=("path", *(p.key() for p in pieces)))
+
+
+def constant_attribute(receiver: Const, name: str) -> Value:
+    path = receiver.value
+    if isinstance(path, PurePosixPath):
+        if name in ("parent", "name", "stem", "suffix"):
+            return Const(getattr(path, name))
+        if name == "parents":
+            return list_of(map(Const, path.parents))
+    return Derived()
+
+
+def constant_method(call: Call, receiver: Const, name: str) -> Value:
+    m, text = call.m, receiver.value
+    if not isinstance(text, str | PurePosixPath):
+        return Derived()
+    if name in _SAME_PATH:
+        return receiver
+    if name == "joinpath":
+        return joined_path(m, [receiver, *call.args])
+    if name == "open":
+        return m.call_external(call.with_first(receiver), "builtins.open")
+    if name in ("glob", "rglob", "iterdir"):
+        return many(Derived(generic=True))
+    if name == "format" and isinstance(text, str):
+        return formatted(m, text, "{}", call.values)
+    if name == "join" and call.args:
+        pieces = [piece for item in call.args[0].items(m).all for piece in (receiver, item)]
+        return (
+            concatenated(m, pieces[1:])
+            if call.args[0].items(m).complete
+            else concatenated(m, [Derived(), *pieces])
+        )
+    arguments = [value.value for value in call.args if type(value) is Const]
+    if name in _FOLDED and len(arguments) == len(call.values) and len(str(text)) <= LONGEST:
+        try:
+            result = getattr(text, name)(*arguments)
+        except (AttributeError, TypeError, ValueError):
+            return Derived()
+        return list_of(map(Const, result)) if isinstance(result, list) else Const(result)
+    return m.unknown()
+
+
+def formatted(m: Machine, template: str, gap: str, values: Sequence[Value]) -> Value:
+    texts = template.split(gap)
+    if len(texts) != len(values) + 1:
+        return concatenated(m, [Derived(term=template), *values])
+    pairs = zip(map(Const, texts), [*values, Const("")], strict=True)
+    return concatenated(m, [piece for pair in pairs for piece in pair])

@@ -1,0 +1,304 @@
+"""The values that the interpreter computes with, and the simplest kinds of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from leaklint.flow.amounts import Amount
+from leaklint.flow.table import both
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+    from leaklint.flow.steps import Step
+
+
+class Items(NamedTuple):
+    """What iterating over a value gives."""
+
+    known: tuple[Value, ...] = ()
+    rest: Value | None = None
+    """Stands for any number of further items."""
+    exact: bool = True
+    """False if some of the known items may be absent."""
+    history: Step | None = None
+    """What decided which items are there."""
+
+    @property
+    def all(self) -> tuple[Value, ...]:
+        return self.known if self.rest is None else (*self.known, self.rest)
+
+    @property
+    def complete(self) -> bool:
+        return self.rest is None and self.exact
+
+
+class Value:
+    """Anything a Python expression can evaluate to. By default, nothing is known about it."""
+
+    __slots__ = ()
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return Derived(self.history(m))
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        pass
+
+    def method(self, call: Call, name: str) -> Value:
+        return self.attribute(call.m, name).call(call)
+
+    def call(self, call: Call) -> Value:
+        return call.m.world.unknown_call(call, self)
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return m.world.look_up(m, Derived(self.history(m)), key)
+
+    def set_item(self, m: Machine, key: Value, value: Value) -> None:
+        pass
+
+    def delete_item(self, m: Machine, key: Value) -> None:
+        pass
+
+    def items(self, m: Machine) -> Items:
+        return Items(rest=Derived(self.history(m), generic=True))
+
+    def unpack(self, m: Machine, count: int) -> list[Value] | None:
+        """The parts of `a, b = self`, where they are not simply the items."""
+        return None
+
+    def history(self, m: Machine) -> Step | None:
+        """One step for all that this value was computed from."""
+        return None
+
+    def influenced(self, m: Machine, step: Step) -> Value:
+        """This value, as picked from among others because of the step."""
+        return self
+
+    def key(self) -> Hashable:
+        """Equal only for values that are surely equal."""
+        return self
+
+    def amount(self) -> Amount:
+        """This value as a size or a position."""
+        key = self.key()
+        return key if isinstance(key, Amount) else Amount.unknown(key)
+
+    def truth(self) -> bool | None:
+        return None
+
+    def signature(self) -> Hashable:
+        """What must stop changing before a loop has reached its fixed point."""
+        return type(self)
+
+
+class Const(Value):
+    __slots__ = ("value",)
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        from leaklint.flow.text import constant_attribute
+
+        return constant_attribute(self, name)
+
+    def method(self, call: Call, name: str) -> Value:
+        from leaklint.flow.text import constant_method
+
+        return constant_method(call, self, name)
+
+    def influenced(self, m: Machine, step: Step) -> Value:
+        return Derived(step, self.key(), names=isinstance(self.value, str))
+
+    def key(self) -> Hashable:
+        value = self.value
+        return Amount.of(value) if is_number(value) else value  # type: ignore[arg-type]
+
+    def truth(self) -> bool | None:
+        return bool(self.value)
+
+    def signature(self) -> Hashable:
+        return self.value if isinstance(self.value, bool) else type(self.value)
+
+
+def is_number(value: object) -> bool:
+    """Whether a constant is finite and small enough to count rows with."""
+    return isinstance(value, int | float) and abs(value) < 1e15
+
+
+NONE = Const(None)
+TRUE = Const(True)
+FALSE = Const(False)
+
+
+class Number(Value):
+    """A number that is known only in symbols."""
+
+    __slots__ = ("size",)
+
+    def __init__(self, size: Amount | None = None) -> None:
+        self.size = Amount.unknown() if size is None else size
+
+    def influenced(self, m: Machine, step: Step) -> Value:
+        return Derived(step, self.size)
+
+    def key(self) -> Hashable:
+        return self.size
+
+
+class Derived(Value):
+    """An unknown value that has no rows, such as a statistic, a score or a list of names."""
+
+    __slots__ = ("excluded", "generic", "names", "step", "term")
+
+    def __init__(
+        self,
+        step: Step | None = None,
+        term: Hashable = None,
+        *,
+        names: bool = False,
+        generic: bool = False,
+        excluded: frozenset[Hashable] = frozenset(),
+    ) -> None:
+        self.step = step
+        self.term = term
+        self.names = names
+        """It holds the names of columns."""
+        self.generic = generic
+        """It stands for each item of a collection in turn."""
+        self.excluded = excluded
+        """Names that it surely does not hold."""
+
+    def varied(self, step: Step | None, *, generic: bool = False) -> Derived:
+        return Derived(step, names=self.names, generic=generic, excluded=self.excluded)
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return self.varied(self.step)
+
+    def method(self, call: Call, name: str) -> Value:
+        return call.m.world.derived_method(call, self, name)
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return m.world.look_up(m, self, key)
+
+    def items(self, m: Machine) -> Items:
+        return Items(rest=self.varied(self.step, generic=True))
+
+    def history(self, m: Machine) -> Step | None:
+        return self.step
+
+    def influenced(self, m: Machine, step: Step) -> Value:
+        return self.varied(both(m, self.step, step), generic=self.generic)
+
+    def key(self) -> Hashable:
+        return self if self.term is None else self.term
+
+    def signature(self) -> Hashable:
+        return self.step.marks if self.step else 0
+
+
+@dataclass(slots=True, eq=False)
+class Slice(Value):
+    start: Value = NONE
+    stop: Value = NONE
+    stride: Value = NONE
+
+    @property
+    def whole(self) -> bool:
+        return all(is_none(part) for part in (self.start, self.stop, self.stride))
+
+    def bounds(self) -> tuple[Amount | None, Amount | None]:
+        start, stop = (None if is_none(part) else part.amount() for part in (self.start, self.stop))
+        return start, stop
+
+    def constant(self) -> slice | None:
+        parts = [constant(part) for part in (self.start, self.stop, self.stride)]
+        known = all(part is None or isinstance(part, int) for part in parts)
+        return slice(*parts) if known and parts[2] != 0 else None
+
+    def key(self) -> Hashable:
+        return self.start.key(), self.stop.key(), self.stride.key()
+
+
+@dataclass(slots=True, eq=False)
+class Either(Value):
+    """One of several values, depending on the branch that was taken."""
+
+    options: tuple[Value, ...]
+
+    def each(self, m: Machine, action: Callable[[Value], Value | None]) -> Value:
+        paths = [lambda option=option: action(option) or NONE for option in self.options]
+        return m.fork(paths, self) or NONE
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return self.each(m, lambda option: option.attribute(m, name))
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        self.each(m, lambda option: option.set_attribute(m, name, value))
+
+    def method(self, call: Call, name: str) -> Value:
+        return self.each(call.m, lambda option: option.method(call, name))
+
+    def call(self, call: Call) -> Value:
+        return self.each(call.m, lambda option: option.call(call))
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return self.each(m, lambda option: option.item(m, key))
+
+    def set_item(self, m: Machine, key: Value, value: Value) -> None:
+        self.each(m, lambda option: option.set_item(m, key, value))
+
+    def items(self, m: Machine) -> Items:
+        return max((option.items(m) for option in self.options), key=lambda items: len(items.known))
+
+    def history(self, m: Machine) -> Step | None:
+        return history_of(m, self.options)
+
+    def influenced(self, m: Machine, step: Step) -> Value:
+        return Either(tuple(option.influenced(m, step) for option in self.options))
+
+
+@dataclass(slots=True, eq=False)
+class External(Value):
+    """A module, class or function from outside the project, known by its qualified name."""
+
+    name: str
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return m.external(f"{self.name}.{name}")
+
+    def call(self, call: Call) -> Value:
+        return call.m.call_external(call, self.name)
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return m.world.external_item(m, self.name, key)
+
+    def key(self) -> Hashable:
+        return External, self.name
+
+    def truth(self) -> bool | None:
+        return None
+
+
+class _Unknown:
+    """What `constant` gives for a value that is not one."""
+
+
+UNKNOWN = _Unknown()
+
+
+def constant(value: Value | None, default: object = None) -> object:
+    """The constant that a value is, `default` where there is no value, or else UNKNOWN."""
+    if value is None:
+        return default
+    return value.value if type(value) is Const else UNKNOWN
+
+
+def is_none(value: Value | None) -> bool:
+    return value is None or (type(value) is Const and value.value is None)
+
+
+def history_of(m: Machine, values: Iterable[Value]) -> Step | None:
+    return both(m, *(value.history(m) for value in values))

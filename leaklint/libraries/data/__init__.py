@@ -1,0 +1,1 @@
+"""What pandas, NumPy, polars and their kin do to the rows and columns of data."""

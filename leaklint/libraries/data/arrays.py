@@ -1,0 +1,68 @@
+"""NumPy's functions that make new arrays, or stand for a method."""
+
+from __future__ import annotations
+
+from leaklint.flow.call import Call
+from leaklint.flow.data import Data, source
+from leaklint.flow.steps import SCORED
+from leaklint.flow.table import Form
+from leaklint.flow.values import Const, Derived, Value, history_of
+from leaklint.libraries.data.attributes import as_array
+from leaklint.libraries.data.conversions import TENSORS
+from leaklint.libraries.data.sampling import blank
+from leaklint.libraries.data.statistics import picks
+from leaklint.libraries.data.tables import as_table, table_of
+from leaklint.libraries.registry import METHODS, function
+
+
+@function(TENSORS, "reshape transpose swapaxes permute cumsum cumprod diff copy take repeat")
+@function(TENSORS, "argsort sort")
+def _as_method(call: Call, name: str) -> Value:
+    value = call.get(0, "a")
+    table = table_of(call.m, value)
+    if table is None:
+        return rowless_method(call.without_first(), value or Derived(), name)
+    return METHODS[name](call.without_first(), Data(as_array(table)), name)
+
+
+def rowless_method(call: Call, receiver: Value, name: str) -> Value:
+    """A method of a statistic, a score or a list of names, or of a whole table of them."""
+    m = call.m
+    history = history_of(m, [receiver, *call.values])
+    if history and history.marks & SCORED and picks(name):
+        return m.choice(history)
+    return receiver.varied(history) if type(receiver) is Derived else Derived(history)
+
+
+@function(TENSORS, "zeros ones empty full")
+def _blank(call: Call, name: str) -> Value:
+    return Data(blank(call.m, call.get(0, "shape", "size")))
+
+
+@function(TENSORS, "zeros_like ones_like empty_like full_like")
+def _blank_like(call: Call, name: str) -> Value:
+    return Data(source(call.m, Form.ARRAY).with_rows(as_table(call.m, call.get(0)).rows))
+
+
+@function("numpy", "linspace logspace geomspace meshgrid eye identity diag triu tril")
+@function("pandas", "date_range Timedelta DateOffset")
+def _grid(call: Call, name: str) -> Value:
+    return Derived(history_of(call.m, call.values), (name, *(value.key() for value in call.values)))
+
+
+@function("datetime", "datetime date")
+def _date(call: Call, name: str) -> Value:
+    numbers = [str(value.value) for value in call.args if type(value) is Const]
+    if len(numbers) == len(call.args) == 3:
+        return Const("{}-{:0>2}-{:0>2}".format(*numbers))
+    return _grid(call, name)
+
+
+@function("tqdm rich", "tqdm tqdm_notebook track")
+def _progress(call: Call, name: str) -> Value:
+    return call.get(0, "iterable") or Derived()
+
+
+@function("tqdm", "trange tnrange")
+def _progress_range(call: Call, name: str) -> Value:
+    return call.m.call_external(Call(call.m, call.args), "builtins.range")

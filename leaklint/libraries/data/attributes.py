@@ -1,0 +1,97 @@
+"""The attributes of frames and arrays. Any other attribute is a column."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from leaklint.flow.containers import Seq
+from leaklint.flow.data import Data
+from leaklint.flow.functions import Method
+from leaklint.flow.table import Form, Table
+from leaklint.flow.values import Const, Derived, Items, Number, Value
+from leaklint.libraries import display
+from leaklint.libraries.data.column_keys import column_names
+from leaklint.libraries.data.indexing import derived_column, item
+from leaklint.libraries.data.row_keys import positions
+from leaklint.libraries.data.statistics import self_applied
+from leaklint.libraries.data.storing import Locator
+from leaklint.libraries.data.tables import SPECIAL_FORMS, firm
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+
+@dataclass(slots=True, eq=False)
+class Accessor(Value):
+    """`.str`, `.dt` and `.cat`, whose methods all work value by value."""
+
+    table: Table
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name == "codes":
+            return Data(self_applied(m, self.table, name, "categories", "encode"))
+        return Derived() if name == "categories" else derived_column(m, self.table, name)
+
+    def method(self, call: Call, name: str) -> Value:
+        return derived_column(call.m, self.table, name, *call.values)
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return derived_column(m, self.table, "item", key)
+
+
+def as_array(table: Table) -> Table:
+    return table if table.form in SPECIAL_FORMS else table._replace(form=Form.ARRAY)
+
+
+def transposed(table: Table) -> Table:
+    if table.single or table.form in (Form.INDEX, Form.SERIES):
+        return table
+    return table.with_columns(table.columns.some()).with_rows(table.rows.transposed())
+
+
+def shape(table: Table) -> Value:
+    rows = table.rows
+    width = Number(rows.transposes.length if rows.transposes else None)
+    return Seq(Items((Number(None if table.single else rows.length), width), Number()), "tuple")
+
+
+def attribute(m: Machine, data: Data, name: str) -> Value:
+    table = data.content
+    match name:
+        case "loc" | "iloc" | "ix" | "at" | "iat":
+            firm(data, Form.FRAME)
+            return Locator(data)
+        case "values" | "A":
+            return Data(as_array(table))
+        case "T":
+            return Data(transposed(table))
+        case "shape":
+            return shape(table)
+        case "columns":
+            return column_names(firm(data, Form.FRAME))
+        case "dtypes" | "dtype" | "schema" | "feature_names":
+            return Derived(names=True)
+        case "size" | "height" if not table.plain:
+            return Number(table.rows.length if name == "height" or table.columns.only else None)
+        case "ndim" | "empty" | "device":
+            return Derived()
+        case "index" if table.rows.grouped:
+            return Data(table._replace(form=Form.INDEX, term=None))
+        case "index":
+            index = positions(table.rows, None)
+            return Data(index._replace(filtering=table.filtering, term="index"))
+        case "str" | "dt" | "cat":
+            return Accessor(firm(data, Form.SERIES))
+        case "plot" | "style":
+            return display.draw(m, [data])
+        case "data" | "indices" if table.form in (Form.ARRAY, Form.PREDICTIONS):
+            return data
+        case "fit" | "fit_transform" | "transform" | "predict" | "predict_proba":
+            return Method(data, name)
+    if data.model is not None and name.endswith("_"):
+        return data.model.attribute(m, name)
+    if table.form in (Form.SERIES, Form.INDEX):
+        return derived_column(m, table, name)
+    return item(m, data, Const(name))

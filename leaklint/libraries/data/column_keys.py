@@ -1,0 +1,153 @@
+"""The columns that a name, a position or a list of them names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.flow.columns import Columns, Label, Position
+from leaklint.flow.containers import Range, Seq, parts
+from leaklint.flow.data import Data, applied
+from leaklint.flow.steps import Kind, Step
+from leaklint.flow.table import Form, Table, both
+from leaklint.flow.values import Const, Derived, Items, Slice, Value, constant
+from leaklint.libraries.data.tables import labels_in
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_WIDEST_RANGE = 100
+
+
+def exact_labels(columns: Columns, key: Value) -> list[Label] | None:
+    """The columns that a key names, if each of them is known."""
+    if isinstance(key, Slice):
+        return _labels_in_slice(columns, key)
+    if type(key) is Range and (numbers := key.constant(_WIDEST_RANGE)):
+        return [columns.label_at(number) for number in numbers]
+    labels = labels_in(key)
+    if labels is None:
+        return [key.key()] if key.key() in columns.named else None
+    return [
+        columns.label_at(label) if isinstance(label, int) and label not in columns.named else label
+        for label in labels
+    ]
+
+
+def _labels_in_slice(columns: Columns, key: Slice) -> list[Label] | None:
+    labels, known = list(columns.named), key.constant()
+    if columns.listed and not columns.only:
+        if known is not None:
+            return labels[known]
+        start, stop = constant(key.start), constant(key.stop)
+        if all(bound is None or bound in labels for bound in (start, stop)):
+            end = None if stop is None else labels.index(stop) + 1
+            return labels[0 if start is None else labels.index(start) : end]
+    named = any(not isinstance(label, Position) for label in labels)
+    if known and not named and 0 <= (known.start or 0) < (known.stop or 0) <= _WIDEST_RANGE:
+        return [columns.label_at(number) for number in range(known.stop)[known]]
+    return None
+
+
+def names_history(m: Machine, key: Value) -> Step | None:
+    """What was learned in coming by these names."""
+    if type(key) is Data and key.content.form is Form.INDEX:
+        return both(m, key.history(m), key.content.filtering)
+    return key.history(m)
+
+
+def excluded_by(key: Value) -> frozenset[Label]:
+    inner = key.content.rest if type(key) is Seq else key
+    return inner.excluded if type(inner) is Derived else frozenset()
+
+
+def is_one_name(key: Value) -> bool:
+    """Whether a key is one unknown name, and not each of many in turn, or a list."""
+    if type(key) is Derived:
+        return not (key.names or key.generic)
+    return type(key) is Data and not key.content.single
+
+
+def take_columns(m: Machine, table: Table, key: Value) -> Table:
+    if (isinstance(key, Slice) and key.whole) or (type(key) is Const and key.value in (None, ...)):
+        return table
+    columns = table.columns
+    labels = exact_labels(columns, key)
+    history = applied(m, names_history(m, key), table.rows, "select")
+    one = not isinstance(key, Seq | Slice | Range) and (type(key) is not Derived or key.generic)
+    one = one and (type(key) is not Data or key.content.single)
+    form = Form.SERIES if table.form is Form.FRAME and one else table.form
+    if labels is None or _may_be_any(columns, labels):
+        chosen, selection = _some(columns, key), both(m, table.selection, history)
+    else:
+        chosen, selection = columns.select(m, labels), history
+        if type(key) is Seq and not key.content.exact:
+            chosen = chosen.some()
+        if any(isinstance(label, Position) for label in labels):
+            selection = both(m, table.selection, history)
+    term = chosen.only or ("columns", columns, key.key())
+    return table.with_columns(chosen, form, term)._replace(selection=selection, chosen_at=m.site())
+
+
+def _may_be_any(columns: Columns, labels: list[Label]) -> bool:
+    """A place in a table of unknown layout may be any of the columns that are known by name."""
+    unplaced = any(isinstance(label, Position) and label not in columns.named for label in labels)
+    return unplaced and any(not isinstance(label, Position) for label in columns.named)
+
+
+def _some(columns: Columns, key: Value) -> Columns:
+    excluded = list(excluded_by(key))
+    if isinstance(key, Slice) and (known := key.constant()):
+        excluded = [
+            label
+            for label in columns.named
+            if isinstance(label, Position) and _outside(label.number, known)
+        ]
+    return (columns.drop(excluded) if excluded else columns).some()
+
+
+def _outside(number: int, span: slice) -> bool:
+    start, stop = span.start or 0, span.stop
+    if number >= 0:
+        return number < start or (stop is not None and 0 <= stop <= number)
+    return number < start < 0 or (stop is not None and stop <= number)
+
+
+def drop_columns(m: Machine, table: Table, key: Value) -> Table:
+    labels = exact_labels(table.columns, key)
+    history = applied(m, both(m, names_history(m, key), m.guard), table.rows, "select")
+    if labels is None:
+        known = [part.value for part in parts(key) if type(part) is Const]
+        columns = table.columns.drop(known).some()
+    else:
+        columns = table.columns.drop(labels)
+    selection = both(m, table.selection, history)
+    return table.with_columns(columns)._replace(selection=selection, chosen_at=m.site())
+
+
+def column_names(table: Table) -> Value:
+    """What `.columns` gives."""
+    columns = table.columns
+    if columns.listed and columns.named and all(isinstance(name, str) for name in columns.named):
+        return Seq(Items(tuple(map(Const, columns.named)), history=table.selection))
+    return Derived(table.selection, ("columns", columns), names=True, excluded=columns.dropped)
+
+
+def spread_over(m: Machine, columns: Columns, labels: list[Label]) -> list[Step]:
+    """The step that each of these names gets, when they are given to the columns in order."""
+    if columns.rest is None and len(columns.named) == len(labels):
+        return list(columns.named.values())
+    if all(isinstance(label, Position) for label in columns.named) and columns.rest:
+        return [columns.get(m, columns.label_at(number)) for number in range(len(labels))]
+    whole = columns.mixed(m, Kind.OPAQUE)
+    return [columns.named.get(label) or m.graph.column(whole, label, m.site()) for label in labels]
+
+
+def renamed(m: Machine, table: Table, names: Value) -> Table:
+    """A table whose columns are given these names, in order."""
+    columns, labels = table.columns, labels_in(names) if type(names) is Seq else None
+    if not labels or list(columns.named) == labels:
+        return table
+    if table.rows.grouped and columns.rest is None and len(columns.named) < len(labels):
+        labels = labels[-len(columns.named) :]  # The keys that it was grouped by come first.
+    steps = spread_over(m, columns, labels)
+    return table.with_columns(Columns(dict(zip(labels, steps, strict=True))))

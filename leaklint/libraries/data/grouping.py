@@ -1,0 +1,155 @@
+"""Statistics within groups of rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from leaklint.flow.call import Call
+from leaklint.flow.columns import Columns, Label
+from leaklint.flow.containers import Map, Seq, tuple_of
+from leaklint.flow.data import Data, applied
+from leaklint.flow.rows import By
+from leaklint.flow.steps import Kind, Step
+from leaklint.flow.table import Form, Table
+from leaklint.flow.values import Const, Derived, Items, Value, constant
+from leaklint.libraries.data.applying import is_callable
+from leaklint.libraries.data.column_keys import take_columns
+from leaklint.libraries.data.lazy import Expression, evaluated
+from leaklint.libraries.data.statistics import REDUCTIONS, across_rows, learn
+from leaklint.libraries.data.tables import as_table, firm
+from leaklint.libraries.registry import function, method
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+_AGGREGATES = frozenset(
+    f"{REDUCTIONS} size len quantile first last nth describe value_counts unique".split()
+)
+
+
+@dataclass(slots=True, eq=False)
+class Groups(Value):
+    table: Table
+    keys: tuple[Step, ...]
+
+    @property
+    def member(self) -> Data:
+        """One group that stands for each."""
+        return Data(self.table._replace(by=self.keys))
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return replace(self, table=take_columns(m, self.table, key))
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return self.item(m, Const(name))
+
+    def items(self, m: Machine) -> Items:
+        return Items(rest=tuple_of((Derived(generic=True), self.member)))
+
+    def history(self, m: Machine) -> Step | None:
+        return Data(self.table).history(m)
+
+    def method(self, call: Call, name: str) -> Value:
+        m, table = call.m, self.table
+        how = call.get(0, "func")
+        if name in ("transform", "apply", "progress_apply", "map_groups") and how is not None:
+            return self._by_group(call, how, broadcast=name == "transform")
+        if name in ("agg", "aggregate"):
+            return self._aggregate(call)
+        if name in _AGGREGATES:
+            counts = name in ("size", "len")
+            columns = Columns({None: self.keys[0]}) if counts else table.columns
+            series = counts or table.form is not Form.FRAME
+            return self._summary(m, columns, name, Form.SERIES if series else Form.FRAME)
+        if name in ("filter", "head", "tail", "get_group"):
+            return Data(table.with_rows(table.rows.narrow(By.UNKNOWN, m.site())))
+        if name in ("cumcount", "ngroup"):
+            return Data(table.with_columns(Columns({None: m.step(Kind.OPAQUE, ())}), Form.SERIES))
+        return _ungrouped(self.member.method(call, name))
+
+    def _by_group(self, call: Call, how: Value, broadcast: bool) -> Value:
+        m, table, further = call.m, self.table, call.args[1:]
+        if is_callable(how):
+            value = how.call(Call(m, [self.member, *further]))
+        else:
+            name = constant(how)
+            name = name if isinstance(name, str) and name != "size" else "count"
+            value = self.member.method(Call(m, further), name)
+        if type(value) is Data:
+            return _ungrouped(value)
+        history = value.history(m) or m.step(Kind.OPAQUE, ())
+        if not broadcast:
+            return self._one_row_each(Columns.open(history), Form.SERIES)
+        step = applied(m, history, table.rows) or history
+        return Data(table.with_columns(table.columns.map(lambda _: step)))
+
+    def _aggregate(self, call: Call) -> Value:
+        m, columns, how = call.m, self.table.columns, call.get(0, "func")
+        given = [item for value in call.values for item in value.items(m).known or [value]]
+        if any(isinstance(item, Expression) for item in given):
+            made = evaluated(call, self.member.content).items()
+            steps = {label: value.history(m) or m.step(Kind.OPAQUE, ()) for label, value in made}
+            return self._one_row_each(Columns(steps), Form.FRAME)
+        named: dict[Label, Step] = {}
+        for name, value in call.keywords.items():
+            pair = value.content.known if type(value) is Seq else ()
+            named[name] = columns.get(m, pair[0].key()) if pair else columns.step(m)
+        if type(how) is Map and how.complete:
+            columns = columns.select(m, how.content)
+        elif type(how) is Seq and columns.only:
+            named = dict.fromkeys((item.key() for item in how.content.all), columns.only)
+        series = self.table.form is not Form.FRAME and not named
+        columns = Columns(named) if named else columns
+        return self._summary(m, columns, "agg", Form.SERIES if series else Form.FRAME)
+
+    def _summary(self, m: Machine, columns: Columns, what: str, form: Form) -> Data:
+        def statistic(step: Step) -> Step:
+            return learn(m, self.table.with_columns(Columns({None: step})), what, by=self.keys)
+
+        return self._one_row_each(columns.map(statistic), form)
+
+    def _one_row_each(self, columns: Columns, form: Form) -> Data:
+        rows = self.table.rows.narrow(By.GROUPING, self.keys)
+        return Data(Table(rows, columns, form, filtering=self.table.filtering, by=self.keys))
+
+
+def _ungrouped(value: Value) -> Value:
+    return Data(value.content._replace(by=())) if type(value) is Data else value
+
+
+def groups(m: Machine, table: Table, by: Value) -> Groups:
+    keys = []
+    for key in (by.content.all if type(by) is Seq else ()) or (by,):
+        if type(key) is Const:
+            keys.append(table.columns.get(m, key.value))
+        elif type(key) is Data and not key.content.plain and not key.content.single:
+            keys.append(key.content.columns.step(m))
+        else:
+            keys.append(m.step(Kind.OPAQUE, ()))
+    m.graph.grouped_by.extend((key, table.rows) for key in keys)
+    return Groups(table, tuple(keys))
+
+
+@method("groupby group_by groupBy resample")
+def _group(call: Call, data: Data, name: str) -> Value:
+    m, table = call.m, firm(data, Form.FRAME)
+    if not across_rows(call.get(None, "axis")):
+        return m.world.unknown_call(call, data)
+    by = tuple_of(call.args) if len(call.args) > 1 else call.get(0, "by")
+    return groups(m, table, Derived() if by is None or name == "resample" else by)
+
+
+@method("pivot_table pivot")
+def _pivot(call: Call, data: Data, name: str) -> Value:
+    m = call.m
+    grouped: Value = groups(m, firm(data, Form.FRAME), call.get(1, "index") or Derived())
+    if (values := call.get(0, "values")) is not None:
+        grouped = grouped.item(m, values)
+    pivoted = as_table(m, grouped.method(Call(m, []), "mean"))
+    return Data(pivoted.with_columns(Columns.open(pivoted.columns.step(m)), Form.FRAME))
+
+
+@function("pandas", "pivot_table pivot")
+def _pivot_function(call: Call, name: str) -> Value:
+    return _pivot(call.without_first(), Data(as_table(call.m, call.get(0, "data"))), name)

@@ -1,0 +1,166 @@
+"""Sorting, filtering and cutting rows."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from leaklint.flow import expressions
+from leaklint.flow.amounts import ZERO
+from leaklint.flow.containers import Range, Seq, list_of
+from leaklint.flow.data import Data
+from leaklint.flow.rows import By
+from leaklint.flow.scope import Scope
+from leaklint.flow.steps import SCORED
+from leaklint.flow.table import Form
+from leaklint.flow.values import (
+    NONE,
+    Const,
+    Derived,
+    Items,
+    Number,
+    Slice,
+    Value,
+    constant,
+    history_of,
+)
+from leaklint.libraries.data.column_keys import drop_columns, take_columns
+from leaklint.libraries.data.row_keys import (
+    filtered,
+    positions,
+    positions_up_to,
+    take_rows,
+    without_rows,
+)
+from leaklint.libraries.data.statistics import across_rows
+from leaklint.libraries.data.storing import result
+from leaklint.libraries.data.tables import as_table, firm, labels_in, table_of
+from leaklint.libraries.registry import function, method
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+_LONGEST_QUERY = 300
+_MOST_SECTIONS = 10
+
+
+@method("sort_values sort sort_index orderBy nlargest nsmallest argsort")
+def _sort(call: Call, data: Data, name: str) -> Value:
+    m, table = call.m, data.content
+    if table.marks & SCORED and table.form is not Form.PREDICTIONS:
+        return m.choice(table.columns.step(m))
+    if table.single or not across_rows(call.get(None, "axis")):
+        return result(call, data, table)
+    order = data.key() if name == "argsort" else tuple(value.key() for value in call.values)
+    rows = table.rows.narrow(By.SORTING, order)
+    if name == "argsort":
+        return Data(positions(rows, table.rows))
+    if name.startswith("n") and call.args:
+        rows = rows.slice(None, call.args[0].amount())
+    return result(call, data, table.with_rows(rows))
+
+
+@method("head tail limit")
+def _end(call: Call, data: Data, name: str) -> Value:
+    size = call.get(0, "n") or Const(5)
+    key = Slice(start=Number(ZERO - size.amount())) if name == "tail" else Slice(stop=size)
+    return Data(take_rows(call.m, firm(data, Form.FRAME), key))
+
+
+@method("slice")
+def _slice(call: Call, data: Data, name: str) -> Value:
+    start, length = call.get(0, "offset") or Const(0), call.get(1, "length")
+    stop = NONE if length is None else Number(start.amount() + length.amount())
+    return Data(take_rows(call.m, data.content, Slice(start, stop)))
+
+
+@method("take gather")
+def _take(call: Call, data: Data, name: str) -> Value:
+    take = take_rows if across_rows(call.get(1, "axis")) else take_columns
+    return Data(take(call.m, data.content, call.get(0, "indices") or Derived()))
+
+
+@method("drop_duplicates dropDuplicates distinct")
+def _deduplicate(call: Call, data: Data, name: str) -> Value:
+    m, table = call.m, firm(data, Form.FRAME)
+    labels = labels_in(call.get(0, "subset"))
+    keys = table.columns.select(m, labels).steps if labels else table.columns.steps
+    return result(call, data, table.with_rows(table.rows.narrow(By.DISTINCT, keys)))
+
+
+@method("query")
+def _query(call: Call, data: Data, name: str) -> Value:
+    m, table, text = call.m, firm(data, Form.FRAME), call.get(0, "expr") or Derived()
+    test = _query_test(m, data, constant(text))
+    if test is not None:
+        return result(call, data, take_rows(m, table, test))
+    narrowed = table.with_rows(table.rows.narrow(By.UNKNOWN, text.key()))
+    return result(call, data, filtered(m, narrowed, text.history(m)))
+
+
+def _query_test(m: Machine, data: Data, text: object) -> Value | None:
+    """The mask that a query's text stands for. Its names are columns, unless marked with `@`."""
+    if not isinstance(text, str) or len(text) > _LONGEST_QUERY or "\\" in text:
+        return None
+    try:
+        tree = ast.parse(text.replace("@", "_at_").strip(), mode="eval").body
+    except (SyntaxError, ValueError):
+        return None
+    outer, here = m.scope, m.node
+    m.scope = Scope(outer)
+    for node in ast.walk(tree):
+        ast.copy_location(node, here)
+        if isinstance(node, ast.Name):
+            variable = node.id.startswith("_at_")
+            value = outer.find(node.id[4:]) if variable else data.item(m, Const(node.id))
+            m.scope.set(m, node.id, value or Derived())
+    test = expressions.evaluate(m, tree)
+    m.scope, m.node = outer, here
+    return test if type(test) is Data else None
+
+
+@function("numpy", "setdiff1d delete")
+def _without(call: Call, name: str) -> Value:
+    m, value, removed = call.m, call.get(0, "arr", "ar1"), call.get(1, "obj", "ar2") or Derived()
+    is_range = type(value) is Range
+    table = positions_up_to(m, value.start, value.stop) if is_range else table_of(m, value)  # type: ignore[union-attr]
+    if table is None:
+        return Derived(history_of(m, call.values), names=True)
+    drop = without_rows if across_rows(call.get(2, "axis")) else drop_columns
+    return Data(drop(m, table, removed))
+
+
+@method("difference")
+def _difference(call: Call, data: Data, name: str) -> Value:
+    return Data(without_rows(call.m, data.content, call.get(0, "other") or Derived()))
+
+
+@function("numpy torch", "arange")
+@function("builtins", "range")
+def _arange(call: Call, name: str) -> Value:
+    m, first = call.m, call.get(0) or Derived()
+    if type(first) is Range:
+        return Data(positions_up_to(m, first.start, first.stop))
+    history = history_of(m, call.args)
+    if history is not None or not 0 < len(call.args) <= 2:
+        return Derived(history)
+    *_, start, stop = ZERO, *(value.amount() for value in call.args)
+    return Data(positions_up_to(m, start, stop))
+
+
+@function("numpy", "split array_split vsplit")
+def _split(call: Call, name: str) -> Value:
+    m, table = call.m, as_table(call.m, call.get(0, "ary"))
+    sections = call.get(1, "indices_or_sections") or Derived()
+    if not across_rows(call.get(2, "axis")):
+        return Seq(Items(rest=Data(table.with_columns(table.columns.some()))))
+    count = constant(sections)
+    if type(sections) is Seq and sections.content.complete:
+        edges = list(sections.content.known)
+    elif isinstance(count, int) and 0 < count <= _MOST_SECTIONS:
+        edges = [Number(table.rows.length.times(n / count)) for n in range(1, count)]
+    else:
+        return Seq(Items(rest=Data(table.with_rows(table.rows.narrow(By.UNKNOWN, m.site())))))
+    keys = map(Slice, [NONE, *edges], [*edges, NONE])
+    return list_of(Data(take_rows(m, table, key)) for key in keys)

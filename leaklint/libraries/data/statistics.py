@@ -1,0 +1,217 @@
+"""Reductions across rows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.containers import Map, Seq, tables_in, tuple_of
+from leaklint.flow.data import Data, applied
+from leaklint.flow.rows import By
+from leaklint.flow.steps import SCORED, Effect, Kind, Learn, Learned
+from leaklint.flow.table import Form, Table
+from leaklint.flow.values import Derived, Number, Value, constant, history_of
+from leaklint.libraries import scoring
+from leaklint.libraries.data.elementwise import combined
+from leaklint.libraries.data.tables import firm, has_rows, labels_in, leading, one_column, table_of
+from leaklint.libraries.memory import memory
+from leaklint.libraries.registry import function, method
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+REDUCTIONS = (
+    "mean median mode std var sem sum prod min max amin amax ptp mad skew kurt kurtosis count "
+    "any all argmax argmin idxmax idxmin nunique n_unique average norm nanmean nanmedian nanstd "
+    "nanvar nansum nanmin nanmax nanargmax nanargmin count_nonzero null_count"
+)
+_QUANTILES = "quantile percentile nanquantile nanpercentile scoreatpercentile approxQuantile"
+
+
+def picks(name: str) -> bool:
+    """Whether a function of this name finds the best of some scores."""
+    return any(word in name for word in ("max", "min", "sort", "largest", "smallest"))
+
+
+def learn(m: Machine, table: Table, what: str, learns: Learned = "values", **details: Any) -> Learn:
+    """Record that something is learned from a table's rows."""
+    site, outcome = m.site(), details.get("outcome")
+    if (own_fit := memory(m).own_fit) is not None:
+        details |= {"inner": site, "form": "fit"}
+        site, what = own_fit
+    # What is learned column by column goes back into each column, which keeps its own history.
+    only = table.columns.only
+    parents = (*([only] if only else []), *(outcome.columns.steps if outcome else ()))
+    details.setdefault("by", () if table.rows.grouped else table.by)
+    step = Learn(
+        Kind.LEARN,
+        site,
+        parents,
+        rows=table.rows,
+        learns=learns,
+        what=what,
+        reads=table,
+        feeds_model=memory(m).feeds_model,
+        **details,
+    )
+    m.graph.used |= table.marks
+    return m.add(step)
+
+
+def self_applied(
+    m: Machine, table: Table, what: str, learns: Learned, effect: Effect = "values", **details: Any
+) -> Table:
+    """A table changed by what was learned from it."""
+    if table.single or table.rows.moving:
+        return table.with_columns(table.columns)
+    change = applied(m, learn(m, table, what, learns, **details), table.rows, effect)
+    return table.with_columns(table.columns.changed_by(m, change))
+
+
+def across_rows(axis: Value | None, default: object = 0) -> bool:
+    """Whether an `axis` argument surely takes in the rows."""
+    axes = [default] if axis is None else labels_in(axis) or []
+    return any(each in (0, None, "index", "rows") for each in axes)
+
+
+def reduced(
+    m: Machine, table: Table, what: str, axis: Value | None = None, **details: Any
+) -> Value:
+    if table.marks & SCORED and table.form not in (Form.PREDICTIONS, Form.ERRORS):
+        history = table.columns.step(m)
+        return m.choice(history) if picks(what) else Derived(history)
+    over_rows = across_rows(axis)
+    if table.form is Form.ERRORS and (over_rows or table.rows.transposes):
+        return scoring.score(m, [table])
+    whole_array = axis is None and table.form is not Form.FRAME
+    if table.rows.transposes and (whole_array or constant(axis) in (1, -1)):
+        table, over_rows = table.with_rows(table.rows.transposes), True
+    if over_rows and not table.single and not table.rows.moving:
+        return Derived(learn(m, table, what, _what_is_learned(table, what), **details))
+    step = table.columns.only or table.columns.mixed(m)
+    column = one_column(table, step, Form.ARRAY if table.form is Form.ARRAY else Form.SERIES)
+    # Each place of a moving window gives one row.
+    return Data(column._replace(term=(what, Data(table).key()), single=table.single or over_rows))
+
+
+def _what_is_learned(table: Table, what: str) -> Learned:
+    if (table.mask and table.mask.gaps) or what in ("count", "null_count"):
+        return "gaps"
+    return "categories" if what in ("nunique", "n_unique") else "values"
+
+
+@method(REDUCTIONS)
+def _reduce(call: Call, data: Data, name: str) -> Value:
+    if name == "count" and call.args:
+        return call.m.world.unknown_call(call, data)  # A string's or a list's count of one thing.
+    result = reduced(call.m, firm(data), name, call.get(0, "axis", "dim"))
+    return _with_places(result) if name in ("max", "min") and "dim" in call.keywords else result
+
+
+def _with_places(values: Value) -> Value:
+    """Along a dimension, PyTorch gives the extremes and where they stand."""
+    return values if type(values) is Derived else tuple_of((values, values))
+
+
+@method(_QUANTILES)
+def _quantile(call: Call, data: Data, name: str) -> Value:
+    axis = call.get(1 if name == "quantile" else None, "axis", "dim")
+    return reduced(call.m, firm(data), name, axis)
+
+
+@method("describe value_counts corr cov corrwith autocorr")
+def _summarise(call: Call, data: Data, name: str) -> Value:
+    other = call.get(0, "other") if name in ("corr", "cov", "corrwith") else None
+    return reduced(call.m, firm(data), name, outcome=table_of(call.m, other))
+
+
+@method("agg aggregate")
+def _aggregate(call: Call, data: Data, name: str) -> Value:
+    return reduced(call.m, firm(data), name, call.get(1, "axis"))
+
+
+@function("numpy torch jax statistics", f"{REDUCTIONS} {_QUANTILES} fmean stdev pstdev variance")
+@function("scipy", f"{REDUCTIONS} {_QUANTILES} iqr gmean hmean trim_mean median_abs_deviation")
+@function("tensorflow", "reduce_mean reduce_std reduce_max reduce_min reduce_sum reduce_variance")
+def _reduce_function(call: Call, name: str) -> Value:
+    m, value = call.m, call.get(0, "a", "x", "input")
+    table = table_of(m, value)
+    if table is None:
+        return _reduce_rowless(call, value, name)
+    axis = call.get(2 if name in _QUANTILES.split() or name == "norm" else 1, "axis", "dim")
+    result = reduced(m, table, name, axis, form="function")
+    on_batch = table.single and table.form is Form.PREDICTIONS
+    return _with_places(result) if name in ("max", "min") and axis and on_batch else result
+
+
+@function("builtins", "sum min max any all")
+def _reduce_builtin(call: Call, name: str) -> Value:
+    if len(call.args) > 1:
+        return call.m.world.operate(call.m, name, call.args)
+    return _reduce_function(call, name)
+
+
+def _reduce_rowless(call: Call, value: Value | None, name: str) -> Value:
+    m = call.m
+    history = history_of(m, call.values)
+    if history and history.marks & SCORED and picks(name):
+        return m.choice(history)
+    # Averaging several arrays of the same rows, or several values of one row, leaves those rows.
+    arrays = [table for table in tables_in(value) if not table.plain] if value else []
+    main = leading(arrays)
+    if main and isinstance(value, Seq | Map):
+        if main.single or call.get(1, "axis", "dim") or name == "sum":
+            return Data(combined(m, main, [Data(table) for table in arrays]))
+    return Derived(history) if history else Number()
+
+
+@function("numpy torch", "cov corrcoef svd eig eigh pinv lstsq polyfit histogram bincount")
+@function("numpy", "histogram_bin_edges")
+@function("scipy", "svd svds pearsonr spearmanr kendalltau ttest_ind f_oneway chi2_contingency")
+@function("scipy", "boxcox_normmax yeojohnson_normmax pointbiserialr mannwhitneyu linregress")
+@function("sklearn", "chi2 f_classif f_regression r_regression")
+@function("sklearn", "mutual_info_classif mutual_info_regression")
+@function("statsmodels", "variance_inflation_factor")
+@function("collections nltk", "Counter FreqDist")
+@function("pandas", "crosstab value_counts")
+def _relate(call: Call, name: str) -> Value:
+    m = call.m
+    tables = [table for value in call.args if (table := table_of(m, value))]
+    if not tables:
+        return Derived(history_of(m, call.values))
+    table = tables[0].with_rows(tables[0].rows.transposes or tables[0].rows)
+    outcome = next((other for other in tables[1:] if not (other.single or other.plain)), None)
+    return reduced(m, table, name, form="function", outcome=outcome)
+
+
+def distinct(m: Machine, table: Table, what: str, form: str = "method") -> Value:
+    """One row for each distinct value."""
+    if table.single or table.form is Form.INDEX:
+        return Data(table)
+    step = table.columns.step(m)
+    rows = table.rows.narrow(By.GROUPING, (step,))
+    found = learn(m, table, what, "categories", form=form)
+    return Data(Table(rows, Columns({table.columns.label: found}), Form.ARRAY, by=(step,)))
+
+
+@method("unique")
+def _unique(call: Call, data: Data, name: str) -> Value:
+    if data.content.form is Form.FRAME:
+        return data.method(call, "drop_duplicates")
+    return distinct(call.m, data.content, name)
+
+
+@function("numpy pandas torch", "unique")
+@function("builtins", "set")
+def _unique_function(call: Call, name: str) -> Value:
+    m, value = call.m, call.get(0, "ar", "values")
+    table = table_of(m, value) if has_rows(value) or name == "unique" else None
+    if table is None:
+        return value or Derived()
+    if call.constant(None, "return_inverse") is True:
+        codes = self_applied(m, table, name, "categories", "encode", form="function")
+        return tuple_of([Derived(), Data(codes)])
+    if call.constant(None, "return_counts") is True:
+        return reduced(m, table, name, form="function")
+    return distinct(m, table, name, "function")

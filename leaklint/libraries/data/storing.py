@@ -1,0 +1,186 @@
+"""Write into data in place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from leaklint.flow.columns import Columns, Label
+from leaklint.flow.containers import Seq, tables_in
+from leaklint.flow.data import Data, applied
+from leaklint.flow.graph import upstream
+from leaklint.flow.steps import FIRST_LEARNED, Effect, Kind, Learn, Step
+from leaklint.flow.table import Form, Table, both
+from leaklint.flow.values import NONE, Const, Either, Slice, Value, constant
+from leaklint.libraries.data.column_keys import (
+    drop_columns,
+    exact_labels,
+    excluded_by,
+    is_one_name,
+    names_history,
+    renamed,
+    spread_over,
+)
+from leaklint.libraries.data.indexing import item, split_key
+from leaklint.libraries.data.row_keys import take_rows
+from leaklint.libraries.data.tables import as_table, firm, has_rows, influence, seen_from, table_of
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+
+@dataclass(slots=True, eq=False)
+class Locator(Value):
+    """`.loc` and its kin, whose first key always names rows."""
+
+    data: Data
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return item(m, self.data, key, by_label=True)
+
+    def set_item(self, m: Machine, key: Value, value: Value) -> None:
+        set_item(m, self.data, key, value, by_label=True)
+
+
+def store(m: Machine, data: Data, table: Table) -> None:
+    """Change data in place, and with it whatever it is a view of."""
+    same_rows = table.rows is data.content.rows
+    m.heap.write(data, table)
+    if data.owner is not None and same_rows:
+        owner, key = data.owner
+        set_item(m, owner, key, Data(table))
+
+
+def result(call: Call, data: Data, table: Table) -> Value:
+    """What a method that takes `inplace` gives."""
+    if call.constant(None, "inplace") is True:
+        store(call.m, data, table)
+        return NONE
+    return Data(table)
+
+
+def set_item(m: Machine, data: Data, key: Value, value: Value, by_label: bool = False) -> None:
+    if type(key) is Either:
+        key.each(m, lambda option: set_item(m, data, option, value, by_label))
+        return
+    if type(value) is Either and tables_in(value):
+        value = Data(as_table(m, value))
+    if constant(key) is ... and type(value) is Data:
+        store(m, data, value.content)
+        return
+    table = data.content
+    if type(value) is Data and table.rows in (value.content.rows, value.content.rows.parent):
+        table = firm(data)
+    rows, columns = split_key(table, key, by_label)
+    if isinstance(rows, Slice) and rows.whole:
+        store(m, data, with_columns_set(m, table, columns, value))
+    else:
+        store(m, data, _with_part_set(m, table, rows, columns, value))
+
+
+def with_columns_set(m: Machine, table: Table, key: Value, value: Value) -> Table:
+    given = table_of(m, value)
+    if given is not None and not table.columns.steps and table.form is not Form.INDEX:
+        table = table._replace(rows=given.rows, filtering=given.filtering)  # It was empty.
+    if isinstance(key, Slice) and key.whole and given is not None:
+        return table.with_columns(seen_from(m, given, table.rows))
+    labels = [key.key()] if is_one_name(key) else exact_labels(table.columns, key)
+    if labels is None:
+        return table.with_columns(_some_set(m, table, key, value, "values"))
+    steps = _steps_for(m, labels, value, table, "values")
+    choice = _choice_of(m, key, table)
+    changes = {
+        label: m.step(Kind.ASSIGN, tuple(filter(None, (step, choice))), table.rows, label)
+        for label, step in zip(labels, steps, strict=True)
+    }
+    return table.with_columns(table.columns.put(m, changes))
+
+
+def _steps_for(
+    m: Machine, labels: list[Label], value: Value, table: Table, effect: Effect
+) -> list[Step | None]:
+    """What a value puts into each of these columns."""
+    if len(labels) > 1 and (given := table_of(m, value)) is not None:
+        return [*spread_over(m, seen_from(m, given, table.rows, effect), labels)]
+    if type(value) is Seq and len(value.content.known) == len(labels) > 1:
+        return [influence(m, each, table.rows, effect) for each in value.content.known]
+    return [influence(m, value, table.rows, effect)] * len(labels)
+
+
+def _choice_of(m: Machine, key: Value, table: Table) -> Step | None:
+    """What was learned in choosing the columns to change.
+
+    Changing just those that have gaps, or just those with few distinct values, treats no value
+    differently from changing them all.
+    """
+    history = names_history(m, key)
+    learned = upstream([history] if history else [], -FIRST_LEARNED, stop=Kind.LEARN)
+    if any(isinstance(step, Learn) and step.learns == "values" for step in learned):
+        return applied(m, history, table.rows)
+    return None
+
+
+def _some_set(m: Machine, table: Table, key: Value, value: Value, effect: Effect) -> Columns:
+    """Any of the columns may be the ones that change."""
+    columns, spared, given = table.columns, excluded_by(key), table_of(m, value)
+    theirs, other = Columns({}), _choice_of(m, key, table)
+    if given is not None and not given.columns.certain:
+        # It is some of this table's own columns, each changed by itself.
+        theirs = seen_from(m, given, table.rows, effect)
+        other = both(m, other, *(s for k, s in theirs.named.items() if not columns.may_have(k)))
+        other = both(m, other, *(s for k, s in theirs.named.items() if isinstance(k, Step)))
+    else:
+        other = both(m, other, influence(m, value, table.rows, effect))
+    other = other and m.step(Kind.OPAQUE, (other,))
+
+    def change(step: Step, new: Step | None) -> Step:
+        influences = tuple(each for each in (new, other) if each and each is not step)
+        return m.step(Kind.CHANGE, (step, *influences), table.rows) if influences else step
+
+    named = {
+        label: step if label in spared else change(step, theirs.named.get(label))
+        for label, step in columns.named.items()
+    }
+    if columns.rest is None:
+        return Columns(named, None, columns.dropped, columns.certain)
+    named |= {label: columns.get(m, label) for label in spared - columns.dropped - named.keys()}
+    return Columns(named, change(columns.rest, theirs.rest), columns.dropped, columns.certain)
+
+
+def _with_part_set(m: Machine, table: Table, rows: Value, key: Value, value: Value) -> Table:
+    part, columns = take_rows(m, table, rows), table.columns
+    naming = rows.content if type(rows) is Data else None
+    if naming and naming.mask:
+        fills = naming.mask.gaps
+    else:
+        fills = not has_rows(value) or any(cut.tests_gaps for cut in part.rows.cuts)
+    effect: Effect = "fill" if fills else "values"
+    condition = naming.columns.step(m) if naming and naming.columns.steps else None
+    whole_rows = isinstance(key, Slice) and key.whole
+    labels = [columns.label] if whole_rows and columns.only else exact_labels(columns, key)
+    if labels is None:
+        if whole_rows and type(value) is Data:
+            value = Data(value.content.with_columns(value.content.columns.some()))
+        changed = _some_set(m, part, key, value, effect)
+        hidden = m.step(Kind.OPAQUE, (condition,)) if condition and condition.marks else None
+        return table.with_columns(changed.changed_by(m, hidden))
+    changes = {}
+    for label, step in zip(labels, _steps_for(m, labels, value, part, effect), strict=True):
+        old = columns.get(m, label)
+        influences = tuple(each for each in (step, condition) if each and each is not old)
+        changes[label] = m.step(Kind.CHANGE, (old, *influences), part.rows)
+    return table.with_columns(columns.put(m, changes))
+
+
+def delete_item(m: Machine, data: Data, key: Value) -> None:
+    m.heap.write(data, drop_columns(m, data.content, key))
+
+
+def set_attribute(m: Machine, data: Data, name: str, value: Value) -> None:
+    if name == "columns":
+        table = renamed(m, firm(data, Form.FRAME), value)
+        known = type(value) is Seq and value.content.complete
+        m.heap.write(data, table if known else table.with_columns(table.columns.some()))
+    elif name not in ("index", "name", "requires_grad"):
+        set_item(m, data, Const(name), value)

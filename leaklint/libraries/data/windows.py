@@ -1,0 +1,80 @@
+"""Shifts and windows: values that come from neighbouring rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from leaklint.flow.data import Data
+from leaklint.flow.rows import By
+from leaklint.flow.steps import WITH_OWN_ROW, Kind
+from leaklint.flow.table import Form, Table
+from leaklint.flow.values import Const, Value
+from leaklint.libraries.data.column_keys import take_columns
+from leaklint.libraries.data.statistics import across_rows
+from leaklint.libraries.data.tables import as_table, firm
+from leaklint.libraries.registry import function, method
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+
+def shifted(m: Machine, table: Table, later: bool, with_own_row: bool) -> Data:
+    """Each row takes from its neighbours on one side."""
+    if table.single:
+        return Data(table)
+    kind = Kind.LATER if later else Kind.EARLIER
+    label = WITH_OWN_ROW if with_own_row else None
+    columns = table.columns.map(lambda step: m.step(kind, (step,), table.rows, label))
+    return Data(table.with_columns(columns)._replace(by=()))
+
+
+@method("shift diff pct_change")
+def _shift(call: Call, data: Data, name: str) -> Value:
+    table, periods = firm(data), call.get(0, "periods", "n")
+    last_axis = table.form is Form.ARRAY and not table.columns.only
+    if not across_rows(call.get(None, "axis"), -1 if last_axis else 0):
+        return Data(table)
+    later = periods is not None and periods.amount().negative
+    return shifted(call.m, table, later, name != "shift")
+
+
+@method("cumsum cumprod cummax cummin cum_sum cum_max cum_min cum_prod cum_count")
+def _running(call: Call, data: Data, name: str) -> Value:
+    table = data.content
+    return Data(table.with_columns(table.columns.map(lambda s: call.m.step(Kind.OPAQUE, (s,)))))
+
+
+@dataclass(slots=True, eq=False)
+class Window(Value):
+    table: Table
+    centred: bool
+    with_own_row: bool
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return replace(self, table=take_columns(m, self.table, key))
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return self.item(m, Const(name))
+
+    def method(self, call: Call, name: str) -> Value:
+        return shifted(call.m, self.table, self.centred, self.with_own_row)
+
+
+@method("rolling expanding ewm")
+def _window(call: Call, data: Data, name: str) -> Value:
+    centred = name == "rolling" and call.constant(2, "center") is True
+    return Window(firm(data), centred, call.constant(None, "closed") in (None, "right", "both"))
+
+
+@method("rolling_mean rolling_sum rolling_std rolling_min rolling_max rolling_median ewm_mean")
+def _rolled(call: Call, data: Data, name: str) -> Value:
+    return shifted(call.m, data.content, call.constant(None, "center") is True, True)
+
+
+@function("numpy", "sliding_window_view")
+@function("keras", "timeseries_dataset_from_array TimeseriesGenerator")
+def _windows(call: Call, name: str) -> Value:
+    table = shifted(call.m, as_table(call.m, call.get(0, "x", "data")), False, False).content
+    return Data(table.with_rows(table.rows.narrow(By.WINDOWING)))

@@ -1,0 +1,47 @@
+"""What the libraries remember from one call to the next, within one program."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+if TYPE_CHECKING:
+    from leaklint.flow.data import Data
+    from leaklint.flow.machine import Machine
+    from leaklint.flow.rows import Rows
+    from leaklint.flow.site import Site
+    from leaklint.flow.steps import Step
+    from leaklint.flow.table import Table
+    from leaklint.flow.values import Value
+    from leaklint.libraries.world import Libraries
+
+
+class OwnFit(NamedTuple):
+    """The call that fits one of the user's transformers."""
+
+    site: Site
+    name: str
+
+
+@dataclass(slots=True)
+class Memory:
+    sources: dict[Hashable, Table] = field(default_factory=dict)
+    """Whatever is read twice is one source."""
+    written: dict[Hashable, dict[Path, Value]] = field(default_factory=dict)
+    """For each file, what each script last wrote to it."""
+    scripts_run: set[Path] = field(default_factory=set)
+    loaded: set[Rows] = field(default_factory=set)
+    """The rows that a loader gives in batches."""
+    stand_ins: dict[Value, Data] = field(default_factory=dict)
+    """Holds the fit of each value that was used as an estimator without being known as one."""
+    own_fit: OwnFit | None = None
+    feeds_model: bool = False
+    """The step being fitted stands in a pipeline that ends in a model."""
+    checkpoint: Step | None = None
+    """The choice behind the weights that were last saved for being the best."""
+
+
+def memory(m: Machine) -> Memory:
+    return cast("Libraries", m.world).memory

@@ -1,0 +1,1 @@
+"""What estimators, splitters and training loops do with rows."""

@@ -1,0 +1,88 @@
+"""The training functions of XGBoost, LightGBM and CatBoost, and Optuna's studies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.flow.call import Call
+from leaklint.flow.containers import Map, Seq, list_of
+from leaklint.flow.values import Const, Derived, Value, constant
+from leaklint.libraries.catalogue import entries
+from leaklint.libraries.models.estimator import Estimator, examples
+from leaklint.libraries.models.predictors import Model, Watcher
+from leaklint.libraries.models.splitting import Splitter, cross_validated, folded
+from leaklint.libraries.registry import function
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+def _booster(call: Call) -> Model:
+    params = call.get(0, "params")
+    given = params.content.values() if type(params) is Map else ()
+    options = {str(constant(key)): value for key, value in given}
+    spread = params if type(params) is Derived else None
+    return Model(Call(call.m, [], options | call.keywords, spread), "Booster", entries.Model())
+
+
+@function("xgboost lightgbm", "train")
+def _train(call: Call, name: str) -> Value:
+    m, model = call.m, _booster(call)
+    X, y = examples(m, call.get(1, "dtrain", "train_set"))
+    watched = call.get(3, "evals", "valid_sets")
+    if type(watched) is Seq:
+        # XGBoost pairs each set with a name.
+        sets = [
+            each.content.all[:1] if type(each) is Seq else (each,) for each in watched.content.all
+        ]
+        watched = list_of(each for group in sets for each in group)
+    model.fit(Call(m, [], call.keywords | ({"eval_set": watched} if watched else {})), X, y)
+    return model
+
+
+@function("xgboost lightgbm catboost", "cv")
+def _cross_validate(call: Call, name: str) -> Value:
+    m = call.m
+    data = call.get(None, "dtrain", "train_set", "pool")
+    data = data or next((each for each in call.args[:2] if type(each) is not Map), None)
+    if len(call.args) > 1 and type(data) is Derived:
+        data = call.args[1]
+    shuffle = call.get(None, "shuffle") or Const(True)
+    folds = call.get(None, "folds") or Splitter(name, entries.Splitter(), {"shuffle": shuffle})
+    parts = folded(call, *examples(m, data), folds, None, name)
+    return cross_validated(call, _booster(Call(m, [])), parts, internal=True)
+
+
+@function("lightgbm", "early_stopping")
+@function("xgboost", "EarlyStopping")
+def _early_stopping(call: Call, name: str) -> Value:
+    return Watcher(stops=True)
+
+
+class Study(Estimator):
+    __slots__ = ()
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "optimize":
+            choice = _search(call, call.get(0, "func")).step
+            call.m.heap.write(self, self.content._replace(settings=choice))
+        return Derived()
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return Derived(self.content.settings if name.startswith("best_") else None)
+
+
+def _search(call: Call, objective: Value | None) -> Derived:
+    m = call.m
+    return m.choice(m.invoke(objective or Derived(), Derived()).history(m))
+
+
+@function("optuna", "create_study load_study")
+def _study(call: Call, name: str) -> Value:
+    return Study(name, {})
+
+
+@function("hyperopt", "fmin")
+@function("skopt", "gp_minimize forest_minimize")
+def _minimise(call: Call, name: str) -> Value:
+    return _search(call, call.get(0, "fn", "func"))

@@ -1,0 +1,184 @@
+"""Data sets and loaders: PyTorch's, TensorFlow's, Hugging Face's and the boosting libraries'."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from leaklint.flow.classes import Instance
+from leaklint.flow.containers import Map, Seq, dict_of, list_of, map_tables, tables_in, tuple_of
+from leaklint.flow.data import Data
+from leaklint.flow.table import Form, Table
+from leaklint.flow.values import NONE, Derived, Items, Slice, Value
+from leaklint.libraries.data.indexing import element
+from leaklint.libraries.data.joins import below
+from leaklint.libraries.data.row_keys import take_rows
+from leaklint.libraries.data.tables import Holder, as_table, keyed_source
+from leaklint.libraries.memory import memory
+from leaklint.libraries.models.estimator import paired
+from leaklint.libraries.models.splitting import side, split
+from leaklint.libraries.registry import family, function
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+
+@dataclass(slots=True, eq=False)
+class Records(Holder):
+    """Examples, or batches of them."""
+
+    example: Value
+    """One that stands for each."""
+    dataset: Value | None = None
+    """What this is a loader or a subset of."""
+
+    @staticmethod
+    def of(m: Machine, arrays: Sequence[Value]) -> Records:
+        parts = [element(as_table(m, array)) for array in arrays]
+        return Records(parts[0] if len(parts) == 1 else tuple_of(parts))
+
+    def contents(self, m: Machine) -> tuple[Table, Table | None]:
+        return paired(m, self.example)
+
+    def changed(self, change: Callable[[Table], Table]) -> Records:
+        def each(table: Table) -> Table:
+            return change(table._replace(single=False))._replace(single=True)
+
+        return Records(map_tables(self.example, each), self)
+
+    def items(self, m: Machine) -> Items:
+        memory(m).loaded.update(table.rows for table in tables_in(self.example))
+        return Items(rest=self.example)
+
+    def item(self, m: Machine, key: Value) -> Value:
+        return map_tables(self.example, lambda t: take_rows(m, t._replace(single=False), key))
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        if name == "dataset":
+            return self.dataset or self
+        X, y = self.contents(m)
+        if name == "tensors":
+            return tuple_of(Data(table) for table in (X, y) if table)
+        return (
+            Data(y or X)
+            if name in ("targets", "labels")
+            else Data(X)
+            if name == "data"
+            else Derived()
+        )
+
+    def method(self, call: Call, name: str) -> Value:
+        m, first = call.m, call.get(0) or Derived()
+        if name in ("take", "skip"):
+            key = Slice(stop=first) if name == "take" else Slice(start=first)
+            return self.changed(lambda table: take_rows(m, table, key))
+        if name == "map":
+            example = self.example
+            return Records(
+                m.invoke(first, *(example.content.known if type(example) is Seq else [example]))
+            )
+        return self
+
+
+def records(m: Machine, value: Value | None) -> Records:
+    if isinstance(value, Records):
+        return value
+    example = value.items(m).rest if isinstance(value, Instance | Seq) else None
+    if example is None or not tables_in(example):
+        return Records.of(m, [value or NONE])
+    return Records(map_tables(example, lambda table: table._replace(single=True)), value)
+
+
+@function("torch", "TensorDataset")
+@function("tensorflow", "from_tensor_slices")
+def _from_arrays(call: Call, name: str) -> Value:
+    first = call.get(0, "tensors")
+    in_tuple = name != "TensorDataset" and type(first) is Seq and first.kind == "tuple"
+    return Records.of(
+        call.m, (first.items(call.m).known if in_tuple and first else call.args) or [NONE]
+    )
+
+
+@function("xgboost", "DMatrix QuantileDMatrix")
+@function("lightgbm", "Dataset")
+@function("catboost", "Pool")
+def _labelled(call: Call, name: str) -> Value:
+    label = call.get(1, "label")
+    return Records.of(call.m, [call.get(0, "data") or NONE, *([label] if label else [])])
+
+
+@function("torch", "DataLoader")
+def _loader(call: Call, name: str) -> Value:
+    m, dataset = call.m, call.get(0, "dataset")
+    sampler, all_of_it = call.get(None, "sampler", "batch_sampler"), records(m, dataset)
+    if sampler is None:
+        return Records(all_of_it.example, dataset)
+    return Records(all_of_it.changed(lambda table: take_rows(m, table, sampler)).example, dataset)
+
+
+@function("torch", "SubsetRandomSampler")
+def _sampler(call: Call, name: str) -> Value:
+    return call.get(0, "indices") or Derived()
+
+
+@function("torch", "Subset")
+def _subset(call: Call, name: str) -> Value:
+    m, indices = call.m, call.get(1, "indices") or Derived()
+    return records(m, call.get(0, "dataset")).changed(lambda table: take_rows(m, table, indices))
+
+
+@function("torch", "ConcatDataset")
+def _concatenated(call: Call, name: str) -> Value:
+    m, listed = call.m, call.get(0, "datasets") or Derived()
+    parts = [records(m, each).contents(m) for each in listed.items(m).all]
+    if not parts:
+        return m.unknown()
+    X = below(m, [part[0] for part in parts], name)
+    outcomes = [y for _, y in parts if y]
+    return Records.of(m, [Data(X), *(Data(y.with_rows(X.rows)) for y in outcomes[:1])])
+
+
+@function("torch", "random_split")
+def _random_split(call: Call, name: str) -> Value:
+    m, lengths = call.m, call.get(1, "lengths") or Derived()
+    whole = records(m, call.get(0, "dataset"))
+    count = len(lengths.items(m).known) or 2
+    tables = [table for table in whole.contents(m) if table]
+    division = split(m, tables, name, lengths.key(), call.get(2, "generator"), sides=count)
+    return list_of(whole.changed(lambda t, n=n: side(t, division, n)) for n in range(count))  # type: ignore[misc]
+
+
+@family("torchvision.datasets")
+def _image_set(call: Call, name: str) -> Value:
+    m = call.m
+    options = [call.get(0, "root"), *(call.get(None, key) for key in ("train", "split"))]
+    key = name, *(option and option.key() for option in options)
+    return Records.of(
+        m, [Data(keyed_source(m, (key, part), Form.ARRAY, "unknown")) for part in "Xy"]
+    )
+
+
+@function("datasets", "load_dataset load_from_disk")
+def _hub_set(call: Call, name: str) -> Value:
+    m, chosen = call.m, call.get(None, "split")
+    key = tuple(value.key() for value in (*call.args, call.get(None, "data_files") or NONE))
+
+    def part(name: object) -> Value:
+        return Data(keyed_source(m, (key, name), Form.FRAME))
+
+    if chosen is not None:
+        return part(chosen.key())
+    return dict_of({name: part(name) for name in ("train", "test", "validation")})
+
+
+@function("datasets", "from_pandas from_dict from_list from_polars")
+def _hub_set_from(call: Call, name: str) -> Value:
+    return Data(as_table(call.m, call.get(0))._replace(form=Form.FRAME))
+
+
+@function("datasets", "DatasetDict")
+def _hub_sets(call: Call, name: str) -> Value:
+    given = call.get(0)
+    return given if type(given) is Map else dict_of(call.keywords)

@@ -1,0 +1,178 @@
+"""Neural networks: Keras's `fit`, PyTorch's loops and Hugging Face's `Trainer`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.flow.call import Call
+from leaklint.flow.containers import Seq, list_of, tuple_of
+from leaklint.flow.data import Data, applied
+from leaklint.flow.graph import upstream
+from leaklint.flow.steps import CHOSEN, FIRST_LEARNED, Kind, Learn, Train
+from leaklint.flow.table import Table, both
+from leaklint.flow.values import NONE, Derived, Value, constant
+from leaklint.libraries import scoring
+from leaklint.libraries.data.tables import has_rows, table_of, together
+from leaklint.libraries.memory import memory
+from leaklint.libraries.models.estimator import Estimator, examples, settings_in, trained
+from leaklint.libraries.models.predictors import Watcher, validate, watchers
+from leaklint.libraries.models.splitting import side, split
+from leaklint.libraries.registry import family, function
+
+if TYPE_CHECKING:
+    from leaklint.flow.machine import Machine
+
+
+class Network(Estimator):
+    """Each fit goes on from the last."""
+
+    __slots__ = ()
+
+    def __init__(self, name: str, layers: list[Value]) -> None:
+        super().__init__(name, {"layers": list_of(layers)})
+
+    def _prepared(self, m: Machine, X: Table) -> Table:
+        """The predictors after any layers that were adapted to data."""
+        history = self.params["layers"].history(m)
+        steps = upstream([history] if history else [], -FIRST_LEARNED, stop=Kind.LEARN)
+        adapted = [step for step in steps if type(step) is Learn and step.form == "fit"]
+        return X.with_columns(X.columns.changed_by(m, applied(m, both(m, *adapted), X.rows)))
+
+    def fit(self, call: Call, X: Table, y: Table | None) -> None:
+        m, watched = call.m, call.get(None, "validation_data")
+        if chosen := settings_in(call):
+            self.influenced(m, chosen)
+        share = call.get(None, "validation_split")
+        if watched is None and share is not None and share.truth() is not False:
+            tables = [X, *([y] if y else [])]
+            division = split(m, tables, "validation_split", share.key(), shuffled=False)
+            watched = tuple_of(Data(side(table, division, 1)) for table in tables)
+            X, y = side(X, division, 0), y and side(y, division, 0)
+        self.remember(m, trained(m, self, self._prepared(m, X), y), add=True)
+        score = validate(call, self, watched, X)
+        for watcher in watchers(call.get(None, "callbacks")) if score else ():
+            choice = m.step(Kind.CHOICE, (score,) if score else ())
+            if watcher.stops:
+                self.influenced(m, choice)
+            else:
+                memory(m).checkpoint = choice
+
+    def predict(self, m: Machine, X: Table) -> Table:
+        return super().predict(m, self._prepared(m, X))
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "train_on_batch":
+            name = "fit"
+        result = super().method(call, name)
+        return Derived() if name.startswith("fit") else result  # Keras gives the history.
+
+    def call(self, call: Call) -> Value:
+        m = call.m
+        tables = [
+            table for value in call.values if has_rows(value) and (table := table_of(m, value))
+        ]
+        return (
+            Data(self.predict(m, together(m, tables)))
+            if tables
+            else m.world.unknown_call(call, NONE)
+        )
+
+    def other_method(self, call: Call, name: str) -> Value:
+        m, layers = call.m, self.params["layers"]
+        if name == "forward":
+            return self.call(call)
+        if name == "add" and call.args and type(layers) is Seq:
+            layers.append(m, call.args[0])
+        elif name in ("load_state_dict", "set_weights", "load_weights"):
+            chosen = memory(m).checkpoint if name == "load_weights" else settings_in(call)
+            if chosen is not None:
+                self.influenced(m, chosen)
+        elif name in ("save", "save_weights") and m.guard and m.guard.marks & CHOSEN:
+            memory(m).checkpoint = m.guard
+        return self if name == "train" else Derived()
+
+    def attribute(self, m: Machine, name: str) -> Value:
+        return Derived() if name != "predict" else super().attribute(m, name)
+
+
+def backward(m: Machine, loss: Value) -> None:
+    """The forward passes behind a loss turn out to be training."""
+    history = loss.history(m)
+    truth = getattr(history, "truth", None)
+    for forward in scoring.predictions_in([history] if history else []):
+        forward.training = True
+        if isinstance(model := forward.model, Estimator):
+            fit: Train = trained(m, model, forward.features._replace(single=False), truth)
+            fit.site = forward.site
+            model.remember(m, fit, add=True)
+
+
+@function("keras", "Sequential Model")
+@function("scikeras keras", "KerasClassifier KerasRegressor")
+def _network(call: Call, name: str) -> Value:
+    return Network(name, call.values)
+
+
+@function("keras", "load_model")
+def _saved_network(call: Call, name: str) -> Value:
+    network, chosen = Network("Model", []), memory(call.m).checkpoint
+    return network.influenced(call.m, chosen) if chosen else network
+
+
+@function("keras", "EarlyStopping ModelCheckpoint")
+def _callback(call: Call, name: str) -> Value:
+    stops = name == "EarlyStopping"
+    monitored = call.constant(0 if stops else 1, "monitor", default="val_loss")
+    chooses = stops or call.constant(None, "save_best_only") is True
+    return Watcher(stops) if chooses and str(monitored).startswith("val") else Derived()
+
+
+@family("torch.nn torchvision.models timm")
+def _module(call: Call, name: str) -> Value:
+    if name.endswith("Loss"):
+        return scoring.Metric()
+    if name == "DataParallel" and call.args:
+        return call.args[0]
+    if any(map(has_rows, call.values)):
+        return call.m.world.unknown_call(call, NONE)
+    return Network(name, [])
+
+
+@function("tensorflow", "GradientTape")
+def _tape(call: Call, name: str) -> Value:
+    return _Tape()
+
+
+class _Tape(Value):
+    def method(self, call: Call, name: str) -> Value:
+        if name == "gradient" and call.args:
+            backward(call.m, call.args[0])
+        return Derived()
+
+
+class Trainer(Estimator):
+    __slots__ = ()
+
+    def method(self, call: Call, name: str) -> Value:
+        m, watched = call.m, self.params.get("eval_dataset")
+        if name == "train":
+            X, _ = examples(m, self.params.get("train_dataset"))
+            self.remember(m, trained(m, self, X, None), add=True)
+            score, arguments = validate(call, self, watched, X), self.params.get("args")
+            if score and type(arguments) is Watcher:
+                self.influenced(m, m.step(Kind.CHOICE, (score,)))
+            return Derived()
+        if name == "evaluate" and not call.values and watched:
+            return super().method(Call(m, [watched]), name)
+        return super().method(Call(m, call.values[:1]), name)
+
+
+@function("transformers", "Trainer Seq2SeqTrainer")
+def _trainer(call: Call, name: str) -> Value:
+    return Trainer(name, dict(zip(("model", "args"), call.args, strict=False)) | call.keywords)
+
+
+@function("transformers", "TrainingArguments Seq2SeqTrainingArguments")
+def _training_arguments(call: Call, name: str) -> Value:
+    keeps_best = constant(call.get(None, "load_best_model_at_end")) is True
+    return Watcher(stops=False) if keeps_best else Derived()

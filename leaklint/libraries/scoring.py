@@ -1,0 +1,67 @@
+"""Scores: predictions held against the truth."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.flow.containers import tables_in
+from leaklint.flow.graph import upstream
+from leaklint.flow.steps import PREDICTED, Kind, Predict, Score, Step
+from leaklint.flow.table import Form, Table
+from leaklint.flow.values import Derived, Value, history_of
+from leaklint.libraries.registry import family, function
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+
+def predictions_in(steps: Sequence[Step]) -> tuple[Predict, ...]:
+    found = upstream(steps, PREDICTED, stop=Kind.PREDICT)
+    return tuple(step for step in found if isinstance(step, Predict))
+
+
+def score(m: Machine, tables: Sequence[Table], internal: bool = False) -> Derived:
+    made = [table for table in tables if table.form in (Form.PREDICTIONS, Form.ERRORS)]
+    made = made or [table for table in tables if table.columns.marks & PREDICTED]
+    steps = tuple(step for table in made for step in table.columns.steps)
+    for table in tables:
+        m.graph.used |= table.marks
+    if not steps:
+        return Derived()
+    truth = next((table for table in tables if not any(table is each for each in made)), None)
+    step = Score(
+        Kind.SCORE,
+        m.site(),
+        steps,
+        made[0].rows,
+        predictions=predictions_in(steps),
+        truth=truth,
+        internal=internal,
+    )
+    return Derived(m.add(step))
+
+
+@family("sklearn.metrics imblearn.metrics torchmetrics keras.metrics keras.losses")
+@family("pyspark.ml.evaluation")
+@function("torch", "cross_entropy nll_loss mse_loss l1_loss smooth_l1_loss huber_loss")
+@function("torch", "binary_cross_entropy binary_cross_entropy_with_logits")
+def metric(call: Call, name: str) -> Value:
+    tables = [table for value in call.values for table in tables_in(value) if not table.plain]
+    if not tables:
+        return Metric() if name[0].isupper() else Derived(history_of(call.m, call.values))
+    if "distance" in name or name.endswith(("_similarity", "_kernel")):
+        return call.m.world.unknown_call(call, Derived())
+    return score(call.m, tables)
+
+
+class Metric(Value):
+    """An object that scores what it is called on, such as a loss or an evaluator."""
+
+    def call(self, call: Call) -> Value:
+        return metric(call, "call")
+
+    def method(self, call: Call, name: str) -> Value:
+        scores = any(not table.plain for value in call.values for table in tables_in(value))
+        return self.call(call) if scores else self

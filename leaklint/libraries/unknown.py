@@ -1,0 +1,90 @@
+"""Calls into code that is out of sight. They pass rows and history along, and learn nothing."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.containers import parts
+from leaklint.flow.data import Data, applied, source
+from leaklint.flow.rows import By, Rows
+from leaklint.flow.steps import Kind, Step
+from leaklint.flow.table import Form, Table, both
+from leaklint.flow.values import Derived, Value
+from leaklint.libraries import scoring
+from leaklint.libraries.data.tables import Holder, leading, seen_from
+from leaklint.libraries.memory import memory
+from leaklint.libraries.models.estimator import FITS, PREDICTS, Estimator
+from leaklint.libraries.models.networks import Network
+from leaklint.libraries.models.predictors import Unknown
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
+
+
+def unknown_call(call: Call, callee: Value) -> Value:
+    m = call.m
+    tables: list[Table] = []
+    others = []
+    for value in (callee, *call.values):
+        for part in parts(value):
+            if type(part) is Data:
+                if not part.content.plain:
+                    tables.append(part.content)
+            elif isinstance(part, Holder):
+                tables.append(part.contents(m)[0])
+            elif isinstance(part, Derived | Estimator) and (step := part.history(m)):
+                others.append(step)
+                m.graph.used |= step.marks
+    history = both(m, *others)
+    main = leading(tables)
+    if main is None:
+        return m.unknown() if history is None else Derived(history)
+    if len(tables) == 2 and sum(table.form is Form.PREDICTIONS for table in tables) == 1:
+        if all(
+            table.columns.only or table.single or table.form is Form.PREDICTIONS for table in tables
+        ):
+            return scoring.score(m, tables)
+    return Data(_passed_through(m, main, tables, history))
+
+
+def _passed_through(m: Machine, main: Table, tables: list[Table], history: Step | None) -> Table:
+    steps = [step for table in tables for step in seen_from(m, table, main.rows).steps]
+    for table in tables:
+        m.graph.used |= table.marks
+    own = [table.rows for table in tables if not table.rows.grouped or table is main]
+    # Members of one unknown thing, such as the X and y that a loader gave, have the same rows.
+    if len({_whole(rows) for rows in own}) > 1:
+        return source(m, provenance="mixed", history=m.step(Kind.OPAQUE, tuple(steps)))
+    learned = applied(m, history, main.rows)
+    step = m.step(Kind.OPAQUE, (*steps, *([learned] if learned else [])))
+    keeps_form = main.form in (Form.INDEX, Form.PREDICTIONS) and len(tables) == 1
+    return main.with_columns(Columns.open(step), main.form if keeps_form else Form.TABLE)
+
+
+def _whole(rows: Rows) -> Rows:
+    return rows.parent if rows.parent and rows.cut and rows.cut.division.by is By.PART else rows
+
+
+def unknown_method(call: Call, receiver: Data, name: str) -> Value | None:
+    """A method of something unknown that speaks the estimator protocol."""
+    speaks = name in FITS or name in PREDICTS or name in ("fit_transform", "fit_predict")
+    if receiver.model is None and speaks and call.values:
+        receiver.model = Unknown(call.m.site().receiver() or "the estimator", {})
+    if receiver.model is None or name in ("add", "append"):
+        return None
+    result = receiver.model.method(call, name)
+    return receiver if result is receiver.model else result
+
+
+def forward_pass(call: Call, callee: Data) -> Value | None:
+    """Something unknown that is called on a loader's batch is a network."""
+    batches = [part.content for value in call.values for part in parts(value) if type(part) is Data]
+    if not any(table.single and table.rows in memory(call.m).loaded for table in batches) or any(
+        t.form is Form.PREDICTIONS for t in batches
+    ):
+        return None
+    if callee.model is None:
+        callee.model = Network(call.m.site().callee() or "the model", [])
+    return callee.model.call(call)

@@ -1,0 +1,293 @@
+"""Where rows are held out, and what is done with the data on either side."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from leaklint.flow.amounts import ONE, ZERO
+from leaklint.flow.graph import Graph, upstream
+from leaklint.flow.overlap import bounds, disjoint, opposed, overlap
+from leaklint.flow.rows import By, Cut, Division, Interval, Rows
+from leaklint.flow.site import Site
+from leaklint.flow.steps import PREDICTED, Predict, Score, Split, Step, Train
+from leaklint.flow.table import Table
+
+
+@dataclass(slots=True, eq=False)
+class Use:
+    """Data that must know nothing of the held-out rows."""
+
+    table: Table
+    role: Literal["train", "predict", "split", "kept"]
+    step: Step | None
+    on_held_side: bool = False
+    is_outcome: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Boundary:
+    held: Rows
+    """Rows that are surely held out, in the runs of the program that hold them out."""
+    training: Rows
+    site: Site
+    split: Split | None = None
+    """The library's split. None for one that is made by hand."""
+    folds: bool = False
+    shuffled: bool = False
+    cuts: frozenset[Cut] = frozenset()
+    """What sets the two sides of a hand-made split apart."""
+    name: str | None = None
+    """The variable that holds the held-out rows."""
+    outcome: Table | None = None
+    train: Train | None = None
+    predict: Predict | None = None
+    uses: list[Use] = field(default_factory=list)
+
+    @property
+    def ordered(self) -> bool:
+        """Whether no held-out row comes before a training row."""
+        return not self.shuffled and (not self.folds or self.split is None or self.split.ordered)
+
+
+def in_runs_of(rows: Rows, *steps: Step | None) -> Rows:
+    """These rows, in only those runs of the program that come to all of the steps."""
+    return rows.take_all(dict.fromkeys(arm for step in steps if step for arm in step.arms))
+
+
+class Boundaries:
+    """Every boundary of one program."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._splits: dict[Division, list[Split]] = defaultdict(list)
+        for split in graph.all(Split):
+            self._splits[split.division].append(split)
+        self.trains = [train for train in graph.all(Train) if train.learns == "model"]
+        self.scores: dict[Predict, Score] = {
+            predict: score for score in graph.all(Score) for predict in score.predictions
+        }
+        self._swapped = self._swapped_divisions()
+        self.all = list(self._evaluations())
+        self.all += self._trainings()
+        self.all += self._bare_splits()
+
+    def is_held_out(self, cut: Cut) -> bool:
+        """Whether this is a side that a library's split holds out."""
+        return cut.division in self._splits and (cut.side != 0) != (cut.division in self._swapped)
+
+    def _swapped_divisions(self) -> set[Division]:
+        """The splits whose second part the program trains on, as it does with a subsample."""
+        trained = [train.rows for train in self.trains]
+        predicted = {cut for predict in self._graph.all(Predict) for cut in predict.rows.cuts}
+        cuts = {cut for rows in trained for cut in rows.cuts if cut.division in self._splits}
+        divided_again = {
+            cut for split in self._graph.all(Split) if split.rows for cut in split.rows.cuts
+        }
+        return {
+            cut.division
+            for cut in cuts
+            if cut.side != 0
+            and (first := cut.division.side(0)) not in cuts
+            and (first in predicted or cut in divided_again)
+            and any(rows.side_of(cut.division) == cut.side for rows in trained)
+        }
+
+    def _split_before(self, division: Division, step: Step) -> Split:
+        splits = self._splits[division]
+        return next((split for split in splits[::-1] if split.serial < step.serial), splits[0])
+
+    def _evaluations(self) -> Iterator[Boundary]:
+        """A boundary for each model that predicts rows which it was not trained on."""
+        predicts = [predict for predict in self._graph.all(Predict) if not predict.training]
+        features = [train.reads for train in self.trains] + [each.features for each in predicts]
+        steps = [step for table in features if table.marks & PREDICTED for step in table.steps]
+        # A model whose predictions become features is a step of the preparation.
+        preparing = set(upstream(steps, PREDICTED))
+        for predict in predicts:
+            if predict in preparing and predict not in self.scores:
+                continue
+            for train in [train for train in predict.trains if train.learns == "model"] or [None]:
+                boundary = self._between(train, predict)
+                if boundary is not None:
+                    yield self._with_uses(boundary, train, predict)
+
+    def _between(self, train: Train | None, predict: Predict) -> Boundary | None:
+        rows = predict.rows
+        if train is None:
+            cuts = [cut for cut in rows.cuts if self._alone_on_held_side(rows, cut)]
+            if not cuts:
+                return None
+            division = max(cuts, key=lambda cut: cut.division.serial).division
+            training = _other_side(rows, division, 1 if division in self._swapped else 0)
+            return self._of_split(self._split_before(division, predict), rows, training)
+        if train.rows is rows:
+            return None
+        apart = [cut for cut in rows.cuts if any(opposed(cut, other) for other in train.rows.cuts)]
+        apart = [cut for cut in apart if cut.division.by is not By.BRANCH]
+        library = [cut.division for cut in apart if cut.division in self._splits]
+        if library and not overlap(train.rows, rows) and _sides_differ(train.rows, rows, library):
+            division = min(library, key=lambda division: division.serial)
+            return self._of_split(self._split_before(division, predict), rows, train.rows)
+        return self._by_hand(train, predict, apart)
+
+    def _alone_on_held_side(self, rows: Rows, cut: Cut) -> bool:
+        return self.is_held_out(cut) and rows.side_of(cut.division) == cut.side
+
+    def _of_split(self, split: Split, held: Rows, training: Rows) -> Boundary:
+        named = next((rows.name for rows in held.at(split.division) if rows.name), held.name)
+        return Boundary(held, training, split.site, split, split.folds, split.shuffled, name=named)
+
+    def _by_hand(self, train: Train, predict: Predict, apart: list[Cut]) -> Boundary | None:
+        rows, scored = predict.rows, predict in self.scores
+        if not scored and (train.outcome is None or _only_gaps(rows, apart)):
+            return None
+        held = rows if disjoint(train.rows, rows) else _beyond(rows, train.rows)
+        if held is None:
+            return None
+        cuts = (rows.cuts ^ train.rows.cuts) if apart or held is not rows else frozenset()
+        sites = self._graph.cut_sites
+        made = next((each for each in rows.lineage() if each.cut in cuts and each in sites), None)
+        made = made or next((each for each in rows.lineage() if each in sites and not apart), None)
+        began = predict.loop_began
+        in_loop = (
+            began is not None and made is not None and min(made.serial, train.rows.serial) > began
+        )
+        return Boundary(
+            held,
+            train.rows,
+            sites[made] if made else predict.site,
+            folds=in_loop,
+            shuffled=any(cut.even for cut in apart),
+            cuts=cuts,
+            name=(made.name if made else None) or rows.name,
+        )
+
+    def _with_uses(
+        self, boundary: Boundary, train: Train | None, predict: Predict | None
+    ) -> Boundary:
+        boundary.train, boundary.predict = train, predict
+        boundary.held = in_runs_of(boundary.held, boundary.split, train, predict)
+        if train is not None:
+            boundary.outcome = train.outcome
+            boundary.uses.append(Use(train.reads, "train", train))
+            if train.outcome is not None:
+                boundary.uses.append(Use(train.outcome, "train", train, is_outcome=True))
+        if predict is not None:
+            boundary.uses.append(Use(predict.features, "predict", predict, on_held_side=True))
+            score = self.scores.get(predict)
+            if score and score.truth and score.truth.rows is predict.rows:
+                boundary.uses.append(Use(score.truth, "predict", score, True, is_outcome=True))
+        return boundary
+
+    def _trainings(self) -> list[Boundary]:
+        """A boundary for each model on a split's training side whose evaluation is out of sight."""
+        evaluated = {(each.train, each.split.division) for each in self.all if each.split}
+        final = {each.train for each in self.all}
+        found = []
+        for train in self.trains:
+            for cut in sorted(train.rows.cuts, key=lambda cut: cut.division.serial):
+                division = cut.division
+                if division not in self._splits or (train, division) in evaluated:
+                    continue
+                if train.rows.side_of(division) != cut.side or self.is_held_out(cut):
+                    continue
+                split = self._split_before(division, train)
+                if split.folds and train in final:
+                    continue  # It is a fold's model, but it is not scored on that fold.
+                for number in range(split.sides):
+                    if self.is_held_out(division.side(number)):
+                        held = _other_side(train.rows, division, number)
+                        boundary = self._of_split(split, held, train.rows)
+                        found.append(self._with_uses(boundary, train, None))
+        return found
+
+    def _bare_splits(self) -> list[Boundary]:
+        """A boundary for each split with no model in sight. All its data counts."""
+        last_use: dict[Division, int] = {}
+        for boundary in self.all:
+            if boundary.split and boundary.train:
+                division = boundary.split.division
+                last_use[division] = max(last_use.get(division, 0), boundary.train.serial)
+        kept: dict[Division, list[Table]] = defaultdict(list)
+        for table in self._graph.kept:
+            for division in {cut.division for cut in table.rows.cuts} & self._splits.keys():
+                kept[division].append(table)
+        return [
+            boundary
+            for split in self._graph.all(Split)
+            if last_use.get(split.division, -1) < split.serial
+            for boundary in self._bare(split, kept[split.division])
+        ]
+
+    def _bare(self, split: Split, kept: list[Table]) -> Iterator[Boundary]:
+        division = split.division
+        outcome = split.tables[-1] if len(split.tables) > 1 else None
+        uses = [Use(table, "split", split, is_outcome=table is outcome) for table in split.tables]
+        for table in kept:
+            if (side := table.rows.side_of(division)) is not None:
+                is_outcome = bool(outcome and outcome.columns.only and table.columns.only)
+                uses.append(Use(table, "kept", None, side != 0, is_outcome))
+        for number in range(1, split.sides):
+            by_rows: dict[Rows, list[Use]] = defaultdict(list)
+            for use in uses:
+                by_rows[_other_side(use.table.rows, division, number)].append(use)
+            for held, its_uses in by_rows.items():
+                boundary = self._of_split(split, held, _other_side(held, division, 0))
+                boundary.held, boundary.outcome = in_runs_of(held, split), outcome
+                boundary.uses = its_uses
+                yield boundary
+
+
+def _other_side(rows: Rows, division: Division, side: int) -> Rows:
+    """A side of the division that these rows went through, or will."""
+    wholes = [each.parent for each in rows.at(division) if each.parent] or [rows]
+    return Rows.together([whole.take(division.side(side)) for whole in dict.fromkeys(wholes)])
+
+
+def _sides_differ(a: Rows, b: Rows, divisions: list[Division]) -> bool:
+    return any(None not in (a.side_of(each), b.side_of(each)) for each in divisions)
+
+
+def _only_gaps(rows: Rows, apart: list[Cut]) -> bool:
+    """Whether a model predicts just the missing values of one table, which is imputation."""
+    return not rows.joined and any(cut.tests_gaps for cut in apart)
+
+
+def _beyond(rows: Rows, training: Rows) -> Rows | None:
+    """Rows that surely lie past the training rows, though the two may meet at the edge."""
+    for cut in rows.cuts - training.cuts:
+        for other in training.cuts - rows.cuts:
+            mine, theirs, whole = cut.side, other.side, cut.division.key
+            if cut.division is other.division and isinstance(whole, Rows):
+                if isinstance(mine, Interval) and isinstance(theirs, Interval):
+                    if (
+                        theirs.start != mine.start
+                        and theirs.stop is not None
+                        and _is_later(mine, theirs, whole)
+                    ):
+                        end = mine.stop or whole.length
+                        return whole.slice(end - ONE, end)
+            high, low = bounds(other), bounds(cut)
+            if high and low and high.subject == low.subject:
+                if (high.low, low.high) == (None, None) and None not in (high.high, low.low):
+                    return rows
+    return None
+
+
+def _is_later(mine: Interval, theirs: Interval, whole: Rows) -> bool:
+    """Whether one slice runs to about the end, and the other from about the start but less far."""
+    length = whole.length
+    reaches_end = mine.stop is None or (length - mine.stop).constant is not None
+    stops_early = theirs.stop is not None and (
+        mine.stop is None or not mine.stop.at_most(theirs.stop)
+    )
+    begins_first = theirs.start == ZERO or theirs.start.at_most(mine.start)
+    return (
+        reaches_end
+        and stops_early
+        and begins_first
+        and (mine.start - theirs.start).constant not in (1, 2)
+    )

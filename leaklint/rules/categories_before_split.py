@@ -1,0 +1,20 @@
+"""LK013: the list of a predictor's categories is learned from held-out rows too."""
+
+from leaklint.rules.leaks import Leak
+from leaklint.rules.reports import data_read, held_rows, learner, training_rows
+
+CODE = "LK013"
+
+
+def fits(leak: Leak) -> bool:
+    return leak.learn.learns == "categories"
+
+
+def wording(leak: Leak) -> tuple[str, str]:
+    learn, boundary = leak.learn, leak.boundary
+    message = f"{learner(learn)} lists the categories of {data_read(learn)}, including {held_rows(boundary)}"
+    remedy = (
+        f"Name the categories in advance, or fit an encoder on {training_rows(boundary)} "
+        "and let it ignore unknown ones."
+    )
+    return message, remedy

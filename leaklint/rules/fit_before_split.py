@@ -1,0 +1,18 @@
+"""LK001: a transformer is fitted on rows that a split holds out."""
+
+from leaklint.rules.leaks import Leak
+from leaklint.rules.reports import data_read, fit_on_training, held_rows, learner
+
+CODE = "LK001"
+
+
+def fits(leak: Leak) -> bool:
+    return leak.learn.form == "fit"
+
+
+def wording(leak: Leak) -> tuple[str, str]:
+    learn = leak.learn
+    message = (
+        f"{learner(learn)} is fitted on {data_read(learn)}, including {held_rows(leak.boundary)}"
+    )
+    return message, fit_on_training(leak)

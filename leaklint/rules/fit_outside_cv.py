@@ -1,0 +1,26 @@
+"""LK005: something is learned once for all folds, so each fold has seen its held-out rows."""
+
+from leaklint.rules.leaks import Leak
+from leaklint.rules.reports import data_read, held_rows, learner
+
+CODE = "LK005"
+
+
+def fits(leak: Leak) -> bool:
+    return leak.boundary.folds
+
+
+def wording(leak: Leak) -> tuple[str, str]:
+    learn, boundary = leak.learn, leak.boundary
+    message = (
+        f"{learner(learn)} learns from {data_read(learn)} outside the folds, "
+        f"including {held_rows(boundary)}"
+    )
+    split, train = boundary.split, boundary.train
+    if split is None or train is None or train.site != split.site:
+        return message, "Learn it inside the loop, from each fold's training rows."
+    step = "it" if learn.form == "fit" else "a transformer that does this"
+    return (
+        message,
+        f"Put {step} in a Pipeline with the model, and give `{split.what}` that pipeline.",
+    )

@@ -1,0 +1,113 @@
+"""LK011: a split ignores the groups that the settings or the code name."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from leaklint.flow.origins import name_of, origins
+from leaklint.flow.overlap import overlap
+from leaklint.flow.rows import By, Rows
+from leaklint.flow.site import Site
+from leaklint.flow.steps import Kind, Split
+from leaklint.rules.program import Program
+from leaklint.rules.reports import Explanation, Report, Stop
+
+CODE = "LK011"
+
+_SUBJECT = re.compile(
+    r"(patient|subject|speaker|session|participant)[ _]?(id|no|nbr|number)?", re.I
+)
+_REMEDY = "Use a splitter that keeps groups apart, such as `GroupKFold` or `GroupShuffleSplit`, or split the ids."
+
+
+def check(program: Program) -> Iterator[Report]:
+    for split in program.graph.all(Split):
+        if split.grouped is not None and split.rows and not _one_row_each(split.rows):
+            yield from _of_library(program, split, split.rows)
+    for boundary in program.boundaries.all if program.declarations.groups else ():
+        blind = [cut for cut in boundary.cuts if cut.division.by in (By.CHANCE, By.POSITION)]
+        if (
+            blind
+            and not any(cut.division.of_groups for cut in blind)
+            and not _one_row_each(boundary.held)
+        ):
+            if group := _declared_group(program, boundary.held):
+                yield _report(
+                    boundary.site,
+                    f"this split ignores `{group}`, which the settings name as a group",
+                )
+
+
+def _of_library(program: Program, split: Split, rows: Rows) -> Iterator[Report]:
+    what, declared = f"`{split.what}`", _declared_group(program, rows)
+    if split.grouped:
+        used = (
+            name_of(split.groups.columns.only)
+            if split.groups and split.groups.columns.only
+            else None
+        )
+        if declared and used and used not in program.declarations.groups:
+            yield _report(
+                split.site,
+                f"{what} keeps `{used}` apart, but the settings name `{declared}` as the group",
+            )
+    elif split.groups is not None:
+        yield _report(split.site, f"{what} is given `groups`, but splits without regard to them")
+    elif declared:
+        yield _report(
+            split.site, f"{what} ignores `{declared}`, which the settings name as a group"
+        )
+    elif not split.tables[0].by and (evidence := _evidence(program, split, rows)):
+        yield _report(
+            split.site, f"{what} ignores {evidence[0]}", Stop(evidence[1], "note", "the groups")
+        )
+
+
+def _one_row_each(rows: Rows) -> bool:
+    """Whether each row is a whole group already."""
+    keys = [cut.division.key for cut in rows.cuts if cut.division.by is By.DISTINCT]
+    return rows.grouped or any(
+        isinstance(key, tuple) and len(key) == 1 and name_of(key[0]) for key in keys
+    )
+
+
+def _declared_group(program: Program, rows: Rows) -> str | None:
+    """The group that the settings name, if these rows are of the data that has it."""
+    groups = program.declarations.groups
+    if not groups:
+        return None
+    seen = [
+        step
+        for step in program.graph.steps
+        if step.kind in (Kind.COLUMN, Kind.ASSIGN) and step.label in groups
+    ]
+    for step in seen:
+        holders = (
+            [step.rows] if step.rows else [root.rows for root, _ in origins(step) if root.rows]
+        )
+        if any(holder.sources & rows.sources for holder in holders):
+            return str(step.label)
+    # A table that is read from a file may have the column, unless another table is seen to.
+    from_file = any(
+        source.provenance != "table" or not str(source.label).endswith("()")
+        for source in rows.sources
+    )
+    return groups[0] if from_file and not seen else None
+
+
+def _evidence(program: Program, split: Split, rows: Rows) -> tuple[str, Site] | None:
+    if not (split.shuffled or split.folds) or split.ordered:
+        return None
+    for other in program.graph.all(Split):
+        if other.grouped and other.rows and overlap(rows, other.rows):
+            return f"the groups that `{other.what}` keeps apart in the same rows", other.site
+    for key, grouped in program.graph.grouped_by:
+        name = name_of(key)
+        if name and _SUBJECT.fullmatch(name) and overlap(rows, grouped):
+            return f"`{name}`, so one group's rows can fall on both sides", key.site
+    return None
+
+
+def _report(site: Site, message: str, *notes: Stop) -> Report:
+    trace = [Stop(site, "split", "groups fall on both sides"), *notes]
+    return Report(CODE, site, partial(Explanation, message, _REMEDY, trace))

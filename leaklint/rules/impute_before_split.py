@@ -1,0 +1,28 @@
+"""LK002: gaps are filled with what was learned from rows that a split holds out."""
+
+from leaklint.rules.leaks import Leak
+from leaklint.rules.reports import data_read, fit_on_training, held_rows, learner
+
+CODE = "LK002"
+
+
+def fits(leak: Leak) -> bool:
+    learn = leak.learn
+    if learn.learns == "fill" or leak.apply.effect == "fill":
+        return True
+    return leak.effect == "fill" and (learn.form != "fit" or learn.learns == "model")
+
+
+def wording(leak: Leak) -> tuple[str, str]:
+    learn, held = leak.learn, held_rows(leak.boundary)
+    if learn.direction is not None:
+        message = (
+            f"{learner(learn)} fills gaps in {data_read(learn)} from {learn.direction} rows, "
+            f"including {held}"
+        )
+        return (
+            message,
+            "Fill from earlier rows only and split in order, or fill from the training rows.",
+        )
+    message = f"{learner(learn)} learns its fill values from {data_read(learn)}, including {held}"
+    return message, fit_on_training(leak)

@@ -1,0 +1,118 @@
+"""LK007: a held-out outcome, or a column that is not known in time, enters the predictors."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leaklint.flow.site import Site
+from leaklint.flow.steps import Learn, Mix
+from leaklint.rules.boundaries import Boundary, Use
+from leaklint.rules.leaks import Leak
+from leaklint.rules.outcomes import Entry, Forbidden, entries, outcome_in
+from leaklint.rules.program import Program
+from leaklint.rules.reports import (
+    Explanation,
+    Report,
+    Stop,
+    code,
+    held_out,
+    held_rows,
+    learner,
+    training_rows,
+    used,
+)
+
+CODE = "LK007"
+
+
+def fits(leak: Leak) -> bool:
+    """A transformer that is fitted on `y` puts it into the values that it makes."""
+    learn = leak.learn
+    supervised = learn.form == "fit" and learn.learns == "values" and learn.outcome is not None
+    return supervised and not leak.use.is_outcome and leak.apply.effect == "values"
+
+
+def wording(leak: Leak) -> tuple[str, str]:
+    return _learned(leak.learn, "the outcome", leak.boundary)
+
+
+def check(program: Program) -> Iterator[Report]:
+    done = set()
+    for boundary in program.boundaries.all:
+        for use in boundary.uses:
+            key = (
+                use.table.columns,
+                use.role,
+                boundary.held,
+                boundary.outcome and boundary.outcome.columns,
+            )
+            if use.is_outcome or use.role == "kept" or key in done:
+                continue
+            done.add(key)
+            for forbidden, is_outcome in _forbidden(program, boundary, use):
+                for entry in entries(use.table.columns, forbidden, boundary.held):
+                    if _counts(entry, boundary, use, is_outcome):
+                        site = _site(entry, boundary, use)
+                        explain = partial(
+                            _explain, site, entry, forbidden, is_outcome, boundary, use
+                        )
+                        yield Report(CODE, site, explain, boundary)
+
+
+def _forbidden(program: Program, boundary: Boundary, use: Use) -> Iterator[tuple[Forbidden, bool]]:
+    declared, y = program.declarations, boundary.outcome
+    features = boundary.train.reads if boundary.train else use.table
+    # Predictors in other rows than the outcome's are lagged, and the very same table is an autoencoder's.
+    aligned = y is None or (y.rows is features.rows and y.columns.steps != features.columns.steps)
+    inferred = outcome_in(y) if y and aligned else None
+    if inferred and (not declared.outcome or inferred.name in (None, *declared.outcome)):
+        yield inferred, True
+    elif aligned:
+        yield from ((Forbidden(name), True) for name in declared.outcome)
+    sources = frozenset(y.rows.sources if y else ())
+    yield from ((Forbidden(name, sources=sources), False) for name in declared.unavailable)
+
+
+def _counts(entry: Entry, boundary: Boundary, use: Use, is_outcome: bool) -> bool:
+    if boundary.outcome is None:
+        # Nothing says which columns of a whole table are the predictors.
+        return isinstance(entry.step, Learn | Mix) and (use.role != "train" or entry.on_held_rows)
+    if use.role == "train" and is_outcome:
+        return entry.on_held_rows or (entry.step is None and boundary.predict is None)
+    return True
+
+
+def _site(entry: Entry, boundary: Boundary, use: Use) -> Site:
+    if entry.step is not None:
+        return entry.step.site
+    features = boundary.train.reads if boundary.train else use.table
+    return features.chosen_at or (boundary.train or use.step or boundary).site
+
+
+def _learned(learn: Learn, column: str, boundary: Boundary) -> tuple[str, str]:
+    message = f"{learner(learn)} reads {column} of {held_rows(boundary)}, and the result becomes a predictor"
+    if boundary.folds:
+        return message, "Learn it anew in each fold, from that fold's training rows."
+    return (
+        message,
+        f"Learn it from {training_rows(boundary)}, and look the held-out rows up in that.",
+    )
+
+
+def _explain(
+    site: Site, entry: Entry, forbidden: Forbidden, is_outcome: bool, boundary: Boundary, use: Use
+) -> Explanation:
+    name = code(forbidden.name, "")
+    column = f"the outcome {name}".strip() if is_outcome else name
+    late = "" if is_outcome else ", though it is not known when a prediction is made"
+    if isinstance(entry.step, Learn) and is_outcome:
+        message, remedy = _learned(entry.step, column, boundary)
+    elif entry.step is None:
+        message, remedy = f"{column} is among the predictors{late}", "Drop it from the predictors."
+    else:
+        message = f"{column} of held-out rows enters a predictor here{late}"
+        remedy = f"Compute the predictors of held-out rows without {name or 'it'}."
+    return Explanation(
+        message,
+        remedy,
+        [Stop(site, "learn", "enters the predictors"), held_out(boundary), *used(use)],
+    )

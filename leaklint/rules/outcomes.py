@@ -1,0 +1,143 @@
+"""The places where a held-out outcome, or another forbidden column, enters the predictors."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.origins import Origin, name_of, origins, same_column
+from leaklint.flow.overlap import disjoint, overlap
+from leaklint.flow.rows import Rows
+from leaklint.flow.steps import WITH_OWN_ROW, Apply, Kind, Learn, Mix, Step
+from leaklint.flow.table import Table
+
+
+@dataclass(frozen=True, slots=True)
+class Forbidden:
+    """A column that predictors must not depend on."""
+
+    name: str | None
+    origins: frozenset[Origin] = frozenset()
+    """Empty for a column that is known by its name alone."""
+    own_steps: frozenset[Step] = frozenset()
+    """The steps at which it is still itself."""
+    sources: frozenset[Rows] = frozenset()
+    """The sources that are taken to have a column of this name."""
+
+    @property
+    def labels(self) -> set[Hashable]:
+        return {each.labels[-1] for each in self.origins if each.labels} or {self.name}
+
+    def is_at(self, step: Step, labels: tuple[Hashable, ...]) -> bool:
+        if self.origins:
+            return Origin(step, labels) in self.origins
+        if step.kind in (Kind.COLUMN, Kind.ASSIGN) and not labels:
+            return step.label == self.name
+        return step.kind is Kind.SOURCE and labels == (self.name,) and step.rows in self.sources
+
+
+def outcome_in(y: Table) -> Forbidden | None:
+    """The column that a model's `y` is, if it is one."""
+    step = y.columns.only
+    if step is None:
+        return None
+    found = frozenset(
+        each for each in origins(step) if each.labels or each.root.kind is not Kind.SOURCE
+    )
+    own, pending = set(), [step]
+    while pending:
+        if (each := pending.pop()) not in own:
+            own.add(each)
+            pending.extend(same_column(each))
+    return Forbidden(name_of(step), found, frozenset(own)) if found else None
+
+
+class Entry(NamedTuple):
+    step: Step | None
+    """Where it enters another column. None if it stands among the predictors itself."""
+    on_held_rows: bool
+    """The way passes a step that is known to have worked on held-out rows."""
+
+
+class _Visit(NamedTuple):
+    step: Step
+    labels: tuple[Hashable, ...]
+    entry: Entry
+
+
+def entries(columns: Columns, forbidden: Forbidden, held: Rows) -> Iterator[Entry]:
+    """Follow the predictors back, as long as each step provably keeps what a row's value was."""
+    start = Entry(None, False)
+    pending, seen = list(_members(columns, forbidden, start)), set()
+    unsure = (
+        [] if columns.certain else [_Visit(step, (), start) for step in columns.steps if step.marks]
+    )
+    for visits, provable in ((pending, True), (unsure, False)):
+        while visits:
+            visit = visits.pop()
+            if visit in seen:
+                continue
+            seen.add(visit)
+            if not forbidden.is_at(visit.step, visit.labels):
+                visits.extend(_further(visit, forbidden, held))
+            elif provable or isinstance(visit.entry.step, Learn | Mix):
+                # A column that may be gone is no proof, but what is learned is learned to be used.
+                yield visit.entry
+
+
+def _members(columns: Columns, forbidden: Forbidden, entry: Entry) -> Iterator[_Visit]:
+    if columns.certain:
+        yield from (_Visit(step, (), entry) for step in columns.named.values())
+        if columns.rest is not None:
+            yield _Visit(columns.rest, (), entry)
+            for label in forbidden.labels:
+                if (
+                    isinstance(label, str)
+                    and label not in columns.named
+                    and columns.may_have(label)
+                ):
+                    yield _Visit(columns.rest, (label,), entry)
+
+
+def _further(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_Visit]:
+    step, labels, entry = visit
+    kind = step.kind
+    if kind is Kind.COLUMN:
+        return [_Visit(step.parents[0], (step.label, *labels), entry)]
+    if kind is Kind.EITHER:
+        return [_Visit(parent, labels, entry) for parent in step.parents]
+    kept = [_Visit(parent, labels, entry) for parent in step.parents[:1] if kind is Kind.CHANGE]
+    if step.rows is not None and disjoint(step.rows, held):
+        return kept
+    touches_held = entry.on_held_rows or (step.rows is not None and overlap(step.rows, held))
+    crossing = Entry(step, touches_held)
+    if kind is Kind.ASSIGN:
+        itself = step in forbidden.own_steps or isinstance(entry.step, Learn | Mix)
+        return [
+            _Visit(parent, labels, entry if itself else crossing) for parent in step.parents[:1]
+        ]
+    if kind is Kind.CHANGE:
+        # What changes the outcome's own column stays in that column.
+        others = () if step in forbidden.own_steps else step.parents[1:]
+        return kept + [_Visit(parent, (), crossing) for parent in others]
+    if isinstance(step, Apply):
+        follows = step.effect not in ("select", "filter", "encode")
+        return (
+            [_Visit(step.parents[0], (), entry._replace(on_held_rows=touches_held))]
+            if follows
+            else []
+        )
+    if isinstance(step, Learn):
+        if step.learns not in ("values", "fill", "model") or not overlap(step.rows, held):
+            return []
+        read = (*(step.outcome.columns.steps if step.outcome else step.parents), *step.by)
+        return [_Visit(parent, labels if step.by else (), Entry(step, True)) for parent in read]
+    if kind is Kind.PREDICT:
+        return [_Visit(parent, (), entry) for parent in step.parents if isinstance(parent, Apply)]
+    if isinstance(step, Mix):
+        return _members(step.columns, forbidden, crossing) if kind is Kind.COMBINE else []
+    if kind is Kind.COMBINE or (kind is Kind.EARLIER and step.label == WITH_OWN_ROW):
+        return [_Visit(parent, (), crossing) for parent in step.parents]
+    return []

@@ -1,0 +1,19 @@
+"""LK006: held-out rows are processed with what was learned from them alone."""
+
+from leaklint.rules.leaks import Leak
+from leaklint.rules.reports import data_read, learner, training_rows
+
+CODE = "LK006"
+
+
+def fits(leak: Leak) -> bool:
+    return leak.refit and not leak.learn.names_columns
+
+
+def wording(leak: Leak) -> tuple[str, str]:
+    learn, training = leak.learn, training_rows(leak.boundary)
+    if learn.form == "fit":
+        message = f"{learner(learn)} is fitted anew on the held-out rows of {data_read(learn)}"
+        return message, f"Keep the fit on {training}, and only call `transform` here."
+    message = f"{learner(learn)} is computed from the held-out rows of {data_read(learn)}, and changes them"
+    return message, f"Compute it from {training}, and use that same result here."

@@ -1,0 +1,39 @@
+"""LK008: rows are copied or synthesised, and then split."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leaklint.flow.rows import By
+from leaklint.flow.steps import Learn
+from leaklint.rules.boundaries import Boundary
+from leaklint.rules.program import Program
+from leaklint.rules.reports import Explanation, Report, Stop, data_read, held_out, learner
+
+CODE = "LK008"
+
+
+def check(program: Program) -> Iterator[Report]:
+    for boundary in program.boundaries.all:
+        if boundary.split is not None and boundary.split.grouped:
+            continue
+        if boundary.split is None and not any(
+            cut.division.by in (By.CHANCE, By.POSITION) for cut in boundary.cuts
+        ):
+            continue  # A test of a column sends a row and its copies the same way.
+        for cut in boundary.held.cuts & boundary.training.cuts:
+            copying = cut.division.key
+            if cut.division.by is By.COPYING and isinstance(copying, Learn):
+                yield Report(CODE, copying.site, partial(_explain, copying, boundary), boundary)
+
+
+def _explain(copying: Learn, boundary: Boundary) -> Explanation:
+    when = "outside the folds" if boundary.folds else "before the split"
+    remedy = "Split first, and resample the training rows alone."
+    if boundary.folds:
+        remedy = "Resample each fold's training rows alone, as imbalanced-learn's Pipeline does."
+    return Explanation(
+        f"{learner(copying)} multiplies rows of {data_read(copying)} {when}, "
+        "so a held-out row has its twins among the training rows",
+        remedy,
+        [Stop(copying.site, "learn", "rows are copied or synthesised here"), held_out(boundary)],
+    )

@@ -1,0 +1,19 @@
+"""LK004: a statistic of rows that a split holds out changes values or drops rows."""
+
+from leaklint.rules.leaks import Leak
+from leaklint.rules.reports import data_read, fit_on_training, held_rows, learner
+
+CODE = "LK004"
+
+
+def fits(leak: Leak) -> bool:
+    return leak.learn.form != "fit"
+
+
+def wording(leak: Leak) -> tuple[str, str]:
+    learn = leak.learn
+    effect = "decides which rows stay" if leak.effect == "filter" else "changes the data"
+    message = (
+        f"{learner(learn)} of {data_read(learn)} {effect}, and takes in {held_rows(leak.boundary)}"
+    )
+    return message, fit_on_training(leak)

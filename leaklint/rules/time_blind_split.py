@@ -1,0 +1,71 @@
+"""LK012: lagged or windowed rows are shuffled, or a feature reads later rows."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leaklint.flow.graph import upstream
+from leaklint.flow.overlap import overlap
+from leaklint.flow.steps import SHIFTED, Kind, Step
+from leaklint.flow.table import Table
+from leaklint.rules.boundaries import Boundary, Use
+from leaklint.rules.program import Program
+from leaklint.rules.reports import Explanation, Report, Stop, code, held_out, used
+
+CODE = "LK012"
+
+
+def check(program: Program) -> Iterator[Report]:
+    for boundary in program.boundaries.all:
+        split = boundary.split
+        for use in boundary.uses:
+            if use.is_outcome or use.role == "kept" or not use.table.marks & SHIFTED:
+                continue
+            of_outcome = _shifts(boundary.outcome) if boundary.outcome else []
+            # Only where the outcome is known can a feature be told from a future outcome.
+            features = boundary.outcome is not None and use.table.columns.certain
+            for shift in _shifts(use.table):
+                if shift in of_outcome and not (
+                    shift.kind is Kind.EARLIER and use.table.columns.certain
+                ):
+                    continue
+                if shift.kind is Kind.LATER:
+                    if features:
+                        yield Report(CODE, shift.site, partial(_reads_later, shift, boundary, use))
+                elif (
+                    boundary.shuffled and not (split and split.grouped) and _spans(shift, boundary)
+                ):
+                    yield Report(CODE, boundary.site, partial(_shuffles, shift, boundary))
+
+
+def _shifts(table: Table) -> list[Step]:
+    steps = upstream(table.columns.steps, SHIFTED, stop=Kind.LEARN)
+    return [step for step in steps if step.kind in (Kind.EARLIER, Kind.LATER)]
+
+
+def _spans(shift: Step, boundary: Boundary) -> bool:
+    """Whether a window takes in rows of both sides."""
+    rows = shift.rows
+    if rows is None or any(cut.division.of_groups for cut in boundary.held.cuts - rows.cuts):
+        return False
+    return overlap(rows, boundary.held) and overlap(rows, boundary.training)
+
+
+def _reads_later(shift: Step, boundary: Boundary, use: Use) -> Explanation:
+    return Explanation(
+        f"a feature takes values of {code(shift.site.receiver(), 'the data')} from later rows, "
+        "which are not known when a prediction is made",
+        "Use a trailing window, or a shift by a positive number of rows.",
+        [Stop(shift.site, "learn", "reads later rows"), held_out(boundary), *used(use)],
+    )
+
+
+def _shuffles(shift: Step, boundary: Boundary) -> Explanation:
+    what = code(boundary.split and boundary.split.what, "this split")
+    return Explanation(
+        f"{what} shuffles rows that hold values of their neighbours in time",
+        "Hold out the latest rows: split with `shuffle=False`, or use `TimeSeriesSplit`.",
+        [
+            Stop(boundary.site, "split", "shuffled here"),
+            Stop(shift.site, "note", "takes from earlier rows"),
+        ],
+    )

@@ -1,0 +1,58 @@
+"""LK009: a model is scored on held-out rows that it was trained on."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leaklint.flow.overlap import overlap, within
+from leaklint.flow.site import Site
+from leaklint.flow.steps import Predict, Score, Split, Train
+from leaklint.rules.boundaries import in_runs_of
+from leaklint.rules.program import Program
+from leaklint.rules.reports import Explanation, Report, Stop, code, data_read, learner
+
+CODE = "LK009"
+
+
+def check(program: Program) -> Iterator[Report]:
+    boundaries = program.boundaries
+    evaluated = {boundary.train for boundary in boundaries.all if boundary.predict}
+    for predict, score in boundaries.scores.items():
+        for train in () if predict.training else predict.trains:
+            if train.learns != "model" or train.outcome is None:
+                continue
+            # A second model, trained on the held-out part and tested elsewhere, has a training score.
+            if train in evaluated and within(train.rows, predict.rows):
+                continue
+            held = in_runs_of(predict.rows, predict)
+            if overlap(in_runs_of(train.rows, train), held) and (
+                site := _held_out_at(program, predict)
+            ):
+                yield Report(CODE, train.site, partial(_explain, train, predict, score, site))
+
+
+def _held_out_at(program: Program, predict: Predict) -> Site | None:
+    """Where the rows that a model is scored on were held out, if they were."""
+    boundaries, rows = program.boundaries, predict.rows
+    for split in program.graph.all(Split)[::-1]:
+        side = rows.side_of(split.division)
+        if side is not None and not split.assumed_for:
+            if boundaries.is_held_out(split.division.side(side)):
+                return split.site
+    by_hand = (
+        each for each in boundaries.all if each.split is None and each.cuts and not each.folds
+    )
+    return next((each.site for each in by_hand if each.predict and each.predict.rows is rows), None)
+
+
+def _explain(train: Train, predict: Predict, score: Score, held_at: Site) -> Explanation:
+    held = code(predict.rows.name, "the held-out part")
+    return Explanation(
+        f"{learner(train)} is trained on {data_read(train)}, "
+        f"which shares rows with {held} that it is scored on",
+        f"Train it on the training side of the split that made {held}.",
+        [
+            Stop(train.site, "learn", "trained on held-out rows"),
+            Stop(held_at, "split", "held out here"),
+            Stop(score.site, "use", "scored on them here"),
+        ],
+    )

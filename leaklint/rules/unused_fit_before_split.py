@@ -1,0 +1,54 @@
+"""LK014: a transformer is fitted on rows that are split afterwards, and nothing in sight uses it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leaklint.flow.overlap import overlap
+from leaklint.flow.steps import Learn
+from leaklint.rules.boundaries import Boundary, in_runs_of
+from leaklint.rules.program import Program
+from leaklint.rules.reports import (
+    Explanation,
+    Report,
+    Stop,
+    data_read,
+    held_out,
+    held_rows,
+    learner,
+    training_rows,
+)
+
+CODE = "LK014"
+
+
+def check(program: Program) -> Iterator[Report]:
+    graph = program.graph
+    splits = [each for each in program.boundaries.all if each.split and not each.folds]
+    for learn in graph.all(Learn) if splits else ():
+        transformer = learn.form == "fit" and learn.learns in ("values", "fill", "columns")
+        if (
+            not transformer
+            or not learn.certain
+            or learn.feeds_model
+            or graph.used & graph.mark_of(learn)
+        ):
+            continue
+        rows = in_runs_of(learn.rows, learn)
+        for boundary in splits:
+            if (
+                boundary.split
+                and boundary.split.serial > learn.serial
+                and overlap(rows, boundary.held)
+            ):
+                explain = partial(_explain, learn, boundary)
+                yield Report(CODE, learn.site, explain, boundary, learn.outcome is None)
+                break
+
+
+def _explain(learn: Learn, boundary: Boundary) -> Explanation:
+    return Explanation(
+        f"{learner(learn)} is fitted on {data_read(learn)}, including {held_rows(boundary)}, "
+        "though nothing in sight uses it",
+        f"Delete the fit, or move it below the split and fit it on {training_rows(boundary)}.",
+        [Stop(learn.site, "learn", "learns from held-out rows too"), held_out(boundary)],
+    )

@@ -1,0 +1,1 @@
+"""Behaviour tests, written as Markdown. `prelude.md` describes the format."""

@@ -2,9 +2,13 @@
 
 import ast
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
+from types import FrameType
 
 from leaklint.findings import Span
 from leaklint.source import limits
@@ -78,7 +82,8 @@ def parse(path: Path, content: bytes) -> SourceFile:
         return source
     for number, text in texts:
         try:
-            tree = _tree(text, is_cell=number is not None)
+            with _fixed_headroom():
+                tree = _tree(text, is_cell=number is not None)
         except Unreadable as error:
             tree = ast.Module([], [])
             problem = Problem(error.message, number, error.line, error.column, number is None)
@@ -109,6 +114,20 @@ def _decoded(content: bytes) -> str:
     if "\0" in text:
         raise Unreadable("it holds null bytes, so it is binary or UTF-16: save it as UTF-8")
     return text
+
+
+@contextmanager
+def _fixed_headroom() -> Iterator[None]:
+    """Whether deep code parses must not depend on how deep the caller is, or on its limit."""
+    limit, depth = sys.getrecursionlimit(), 0
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        frame, depth = frame.f_back, depth + 1
+    sys.setrecursionlimit(depth + limits.PARSER_FRAMES)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _tree(text: str | None, *, is_cell: bool) -> ast.Module:

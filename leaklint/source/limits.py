@@ -7,6 +7,9 @@ CODE_BYTES = 5 * MEGABYTE
 NOTEBOOK_BYTES = 300 * MEGABYTE
 """A notebook with its outputs."""
 
+PARSER_FRAMES = 1_000
+"""The recursion left to a parser. Python 3.11 builds three levels of a tree for each."""
+
 NEWER_STATEMENT_TOKENS = 2_000
 NEWER_STATEMENT_DEPTH = 25
 """One statement given to libcst, whose parser can overflow the process's stack."""

@@ -107,6 +107,17 @@ def test_deep_but_ordinary_code_is_read():
     assert fits(script(f"{code}%time a = t'{{fit(a)}}'")) == [(1202, "fit(a)")]
 
 
+def test_the_callers_recursion_limit_changes_nothing():
+    texts = [f"a = {'+'.join('a' * terms)}" for terms in (5_000, 200_000)]
+    expected = [script(text).problems for text in texts]
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(1_000_000)
+    try:
+        assert [script(text).problems for text in texts] == expected
+    finally:
+        sys.setrecursionlimit(limit)
+
+
 def test_dubious_escapes_make_no_noise():
     with warnings.catch_warnings(record=True, action="always") as noise:
         assert fits(script("fit('\\d', 1if a else 2)")) == [(1, "fit('\\d', 1if a else 2)")]

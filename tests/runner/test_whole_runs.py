@@ -1,0 +1,71 @@
+"""The runner with the real interpreter behind it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from leaklint import runner
+from leaklint.runner import workers
+
+SCALE = """\
+from sklearn.preprocessing import StandardScaler
+
+def scale(frame):
+    return StandardScaler().fit_transform(frame)
+"""
+START = """\
+import pandas as pd
+from sklearn.model_selection import train_test_split
+"""
+FILES = {
+    "src/features.py": SCALE,
+    "train.py": f"{START}from features import scale\ntrain_test_split(scale(pd.read_csv('a.csv')))",
+    "fill.py": f"{START}df = pd.read_csv('raw.csv')\ndf.fillna(df.mean()).to_csv('full.csv')",
+    "split.py": f"{START}train, test = train_test_split(pd.read_csv('full.csv'))",
+    "correct.py": f"{START}train, test = train_test_split(pd.read_csv('raw.csv'))",
+    "old.py": "print 1",
+}
+
+
+def places(outcome):
+    return [(finding.path, finding.line, finding.rule) for finding in outcome.findings]
+
+
+@pytest.mark.parametrize(
+    ("named", "expected"),
+    [
+        ("src/features.py", [("src/features.py", 4, "LK001")]),
+        ("train.py", [("src/features.py", 4, "LK001")]),
+        ("fill.py", [("fill.py", 4, "LK002")]),
+        ("split.py", [("fill.py", 4, "LK002")]),
+        ("correct.py", []),
+    ],
+)
+def test_either_end_of_a_leak_may_be_the_named_file(tree, check, named, expected):
+    tree(FILES)
+    assert places(check(named)) == expected
+
+
+def test_processes_and_the_cache_change_nothing(tree, check, monkeypatch):
+    tree(FILES)
+    expected = check(jobs=1)
+    assert len(expected.findings) == 3
+    started, start = [], workers.Workers
+    monkeypatch.setattr(workers, "Workers", lambda n, **kw: started.append(n) or start(n, **kw))
+    assert (check(jobs=2), started) == (expected, [])
+    monkeypatch.setattr(runner, "_BYTES_PER_PROCESS", 1)
+    assert (check(jobs=2, cache_dir=Path("cache")), started) == (expected, [2])
+    assert (check(jobs=2, cache_dir=Path("cache")), started) == (expected, [2])
+
+
+def test_a_cached_run_loads_neither_the_parser_nor_the_interpreter(tree):
+    tree(FILES)
+    program = (
+        "import sys, leaklint.runner as r; from leaklint.declarations import Declarations\n"
+        "r.run(r.discover(['.'], root='.'), Declarations(), cache_dir='cache')\n"
+        "print(sorted({'leaklint.analysis', 'leaklint.source.files'} & set(sys.modules)))"
+    )
+    first, second = (subprocess.check_output([sys.executable, "-c", program]) for _ in range(2))
+    assert (b"leaklint.analysis" in first, second.strip()) == (True, b"[]")

@@ -1,6 +1,8 @@
 """Sets leaklint's findings beside the judge's verdict."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import leaklint
 
@@ -42,8 +44,14 @@ class Comparison:
         return self.source + "\n" + "".join(f"# {note}\n" for note in notes)
 
 
+def lint(source, filename="program.py"):
+    """Lint it in a folder of its own, away from this project's settings and files."""
+    with TemporaryDirectory() as folder:
+        return leaklint.check_source(source, Path(folder, filename))
+
+
 def compare(source):
     """One table settles most programs. A disagreement stands only if it lasts through many."""
-    findings = leaklint.check_source(source, filename="program.py")
+    findings = lint(source)
     quick = Comparison(source, judge(source), findings)
     return quick if quick.agrees else Comparison(source, judge(source, THOROUGH), findings)

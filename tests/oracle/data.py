@@ -51,11 +51,11 @@ def read(frame, path):
     raise FileNotFoundError(path)
 
 
-def with_other_predictors(frame, rows, rng, level):
-    """Move the rows' numbers far out, and give them all the category at index `level`."""
+def with_other_predictors(frame, rows, rng, level, far):
+    """Move the rows' numbers, and give them all the category at index `level`."""
     frame = frame.copy()
     for name in NUMBERS:
-        frame[name] = _far_out(frame[name], rows, rng)
+        frame[name] = _moved(frame[name], rows, rng, far)
     for name, levels in LEVELS.items():
         chosen = frame.index.isin(rows) & frame[name].notna()
         frame[name] = frame[name].mask(chosen, levels[level])
@@ -63,7 +63,7 @@ def with_other_predictors(frame, rows, rng, level):
 
 
 def with_other_outcomes(frame, rows, rng):
-    return frame.assign(**{OUTCOME: _far_out(frame[OUTCOME], rows, rng)})
+    return frame.assign(**{OUTCOME: _moved(frame[OUTCOME], rows, rng, far=True)})
 
 
 def with_nudged_outcomes(frame, rows, rng):
@@ -73,10 +73,11 @@ def with_nudged_outcomes(frame, rows, rng):
     return frame.assign(**{OUTCOME: outcomes})
 
 
-def _far_out(column, rows, rng):
+def _moved(column, rows, rng, far):
     """Most go up, which moves a median. Some go down, which moves a minimum. All stay positive."""
     values = column.to_numpy(copy=True)
     up = rng.random(len(rows)) < 0.75
-    moved = np.where(up, rng.uniform(200, 2000, len(rows)), rng.uniform(0.1, 5, len(rows)))
+    high, low = [(200, 2000), (0.1, 5)] if far else [(55, 85), (15, 30)]
+    moved = np.where(up, rng.uniform(*high, len(rows)), rng.uniform(*low, len(rows)))
     values[rows] = np.where(np.isnan(values[rows]), np.nan, moved)
     return values

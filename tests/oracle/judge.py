@@ -1,5 +1,6 @@
 """Decides from its runs alone whether a program leaks."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -10,7 +11,7 @@ from .execution import record
 
 
 class Family(Enum):
-    """In order of precedence: a leak of one family also shows the signs of the later ones."""
+    """A leak of one family may also show the signs of the later ones."""
 
     OUTCOME = "held-out features move with held-out outcomes"
     TRAINING = "the training data moves with held-out rows"
@@ -32,8 +33,10 @@ class Verdict:
         """Whether a linter that reports these families is right."""
         if not reported <= self.shown | self.possible:
             return False
-        # A call that reads held-out outcomes is reported for that alone.
-        return self.family is None or bool(reported & {self.family, Family.OUTCOME})
+        if Family.OUTCOME in self.shown:
+            return Family.OUTCOME in reported
+        # One call gets one finding, though it may refit at one split and leak across another.
+        return not self.shown or bool(reported & (self.shown | {Family.OUTCOME}))
 
 
 def judge(source, tables=1):
@@ -42,11 +45,13 @@ def judge(source, tables=1):
     verdict = Verdict()
     for seed in range(tables):
         frame = data.table(seed)
-        places = set()
+        places = defaultdict(list)
         for index, prediction in enumerate(record(source, frame)):
-            if prediction.is_held_out and prediction.place not in places:
-                places.add(prediction.place)
-                _Experiment(source, frame, index, prediction, seed).add_to(verdict)
+            if prediction.is_held_out:
+                places[prediction.place].append((index, prediction))
+        for folds in places.values():
+            # Each table tries another fold.
+            _Experiment(source, frame, *folds[seed % len(folds)], seed).add_to(verdict)
     return verdict
 
 
@@ -56,6 +61,8 @@ class _Experiment:
     def __init__(self, source, frame, index, original, seed):
         self.source, self.frame, self.index, self.original = source, frame, index, original
         self.rng = np.random.default_rng(seed)
+        # Far values are the surer test, but a clip or a table of quantiles makes them all alike.
+        self.far = seed % 4 < 2
         self.held_out = np.sort(original.asked_about.rows)
         # Watch the earliest rows, because reading earlier rows is fair.
         self.watched, self.later = np.split(self.held_out, [len(self.held_out) * 2 // 5])
@@ -96,7 +103,7 @@ class _Experiment:
         return _moved(self.later, self.original, rerun) and not others_move
 
     def _with_other_rows(self, frame, rows, level):
-        frame = data.with_other_predictors(frame, rows, self.rng, level)
+        frame = data.with_other_predictors(frame, rows, self.rng, level, self.far)
         return data.with_other_outcomes(frame, rows, self.rng)
 
     def _training_moved(self, tolerance=0.0):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 import leaklint
 
 from . import rewrites
-from .comparison import compare
+from .comparison import compare, lint
 from .generator import numbered_program, programs
 
 BATCH = 150
@@ -34,10 +34,10 @@ def lint_modules(source):
 
 
 FORMS = {
-    "renamed": lambda source: leaklint.check_source(rewrites.renamed(source)),
-    "function": lambda source: leaklint.check_source(rewrites.in_a_function(source)),
+    "renamed": lambda source: lint(rewrites.renamed(source)),
+    "function": lambda source: lint(rewrites.in_a_function(source)),
     "modules": lint_modules,
-    "notebook": lambda source: leaklint.check_source(rewrites.as_a_notebook(source), "a.ipynb"),
+    "notebook": lambda source: lint(rewrites.as_a_notebook(source), "a.ipynb"),
 }
 
 
@@ -45,4 +45,4 @@ FORMS = {
 @settings(max_examples=30, deadline=None, derandomize=True, database=None)
 @given(source=programs())
 def test_the_form_of_a_program_does_not_change_the_findings(form, source):
-    assert rules(FORMS[form](source)) == rules(leaklint.check_source(source))
+    assert rules(FORMS[form](source)) == rules(lint(source))

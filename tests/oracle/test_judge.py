@@ -58,6 +58,8 @@ def test_a_verdict_refuses_misses_false_alarms_and_the_wrong_family():
     assert not leak.accepts(set())
     assert not leak.accepts({Family.REFIT})
     assert not leak.accepts({Family.OUTCOME})
+    assert Verdict(shown={Family.TRAINING, Family.REFIT}).accepts({Family.REFIT})
+    assert not Verdict(shown={Family.TRAINING, Family.OUTCOME}).accepts({Family.TRAINING})
     assert Verdict().accepts(set())
     assert not Verdict().accepts({Family.TRAINING})
 

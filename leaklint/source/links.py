@@ -1,6 +1,7 @@
 """Which files of a project lead to which: by importing them, or by reading what they write."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -57,6 +58,20 @@ class Links:
                 | {path for path in borrowing if self._outlines[path].writes_unnamed}
             )
         return self._writers[file_name]
+
+    def writes_elsewhere(self, writer: str, reader: str, path: str, root: str) -> bool:
+        """Whether the writer's text shows that its file of this name is not the one at `path`."""
+
+        def places(script: str, text: str) -> set[str]:
+            folders = os.path.dirname(script), root
+            return {os.path.normpath(os.path.join(folder, text)) for folder in folders}
+
+        written = [re.sub(r"\\+", "/", each) for each in self._outlines[writer].whole_paths]
+        return (
+            bool(written)
+            and all(places(writer, each).isdisjoint(places(reader, path)) for each in written)
+            and writer not in self.importers(self._writing[path.rpartition("/")[2]])
+        )
 
     def dependants(self, paths: Iterable[str]) -> set[str]:
         """The programs whose data may pass through any of these files."""

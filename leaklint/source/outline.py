@@ -17,12 +17,14 @@ _COMMENT_LINE = re.compile(r"\n[ \t]*#.*")
 _LITERAL = re.compile(r""""([^"\n]{1,300})"|'([^'\n]{1,300})'""")
 _FIELD = re.compile(r"\{[^{}]*\}|%[0-9]*[sd]")
 _FILE_NAME = re.compile(r"[^\\/:\[\]]*\.(?:[A-Za-z][A-Za-z0-9]{0,9}|\*)")
+_KEY = re.compile(r"""(?<=[\w\])])\[['"][\w-]+['"]\]""")
 _WORD = re.compile(r"[\w-]+")
 
 _WRITE_CALL = re.compile(
     r"(?:to_(?:csv|parquet|pickle|feather|hdf|json|excel|orc|stata|netcdf|zarr)|tofile"
-    r"|save(?!fig)\w{0,40}|dump\w{0,40}|write(?:_\w{1,40}|\.\w{1,40})|sink_\w{1,40})\("
-    r"""(\s*(?:\w+\s*[=,]\s*)?r?['"][^'"{%\n]+\.\w+['"]\s*[,)])?.*"""
+    r"|save(?!fig)\w{0,40}|dump\w{0,40}|write(?:_\w{1,40}|\.\w{1,40})|sink_\w{1,40})\((?!\))"
+    # The path, if it is written out: the first argument, or a second one that has a suffix.
+    r"""(?:\s*(?:\w+\s*=\s*|\w+,\s*(?=['"][^'"\n]*\.))?r?(['"][^'"{%\n]+['"])\s*[,)])?.*"""
 )
 _READ_CALL = re.compile(
     r"""((?:read\w{0,40}|load\w{0,40}|scan_\w{1,40}|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
@@ -43,6 +45,8 @@ class Outline(NamedTuple):
     """Those that the file's own write calls may write."""
     writes_unnamed: bool
     """Whether a write call takes its path from elsewhere."""
+    whole_paths: list[str]
+    """Where the file writes, if every write call is a `to_*` with its path written out."""
 
 
 def outline(code: str) -> Outline:
@@ -54,6 +58,7 @@ def outline(code: str) -> Outline:
     code = _COMMENT_LINE.sub("", "\n" + code)
     calls = list(_WRITE_CALL.finditer(code))
     writes_unnamed = any(not call[1] for call in calls)
+    is_plain = not writes_unnamed and all(call[0].startswith("to_") for call in calls)
     written = _file_names("\n".join(call[1] or call[0] for call in calls), in_call=True)
     pieces = _READ_CALL.split(code)
     names = _file_names(" ".join(pieces[::2])) | written
@@ -64,6 +69,7 @@ def outline(code: str) -> Outline:
         names=sorted(names),
         writes=sorted(names if writes_unnamed else written),
         writes_unnamed=writes_unnamed,
+        whole_paths=[call[1][1:-1] for call in calls] if is_plain else [],
     )
 
 
@@ -99,16 +105,14 @@ def _file_names(code: str, *, in_call: bool = False) -> set[str]:
     A single word is a stem where the code builds a name around it, or gives it to the call that
     reads or writes.
     """
-    names, words = set(), set()
+    names = set()
     suffixes = {"*"} if in_call else set()
-    for literal in {double or single for double, single in _LITERAL.findall(code)}:
+    for literal in _literals(code):
         if "." not in literal and "/" not in literal:
-            words.add(literal)
             continue
         name = _FIELD.sub("*", literal).replace("\\", "/").rstrip("/").rpartition("/")[2]
         stem, _, suffix = name.rpartition(".")
         if _WORD.fullmatch(name):
-            words.add(name)
             names.add(name)
         elif not _FILE_NAME.fullmatch(name):
             continue
@@ -117,5 +121,10 @@ def _file_names(code: str, *, in_call: bool = False) -> set[str]:
         else:
             # A name that starts with a joint is the tail of a sum: `name + "_clean.csv"`.
             names.add("*" * name.startswith(("_", "-")) + name)
-    stems = filter(_WORD.fullmatch, words if suffixes else ())
+    words = names | _literals(_KEY.sub("", code)) if suffixes else set()
+    stems = filter(_WORD.fullmatch, words)
     return names | {f"{stem}.{suffix}" for stem in stems for suffix in suffixes}
+
+
+def _literals(code: str) -> set[str]:
+    return {double or single for double, single in _LITERAL.findall(code)}

@@ -74,9 +74,12 @@ class Project:
         return Path(self._ask("root", os.path.abspath(path)))
 
     def writers(self, reader: Path, file_name: str) -> list[Path]:
-        """The other programs in the reader's project that may write a data file of this name."""
-        base_name = file_name.replace("\\", "/").rstrip("/").rpartition("/")[2]
-        return [Path(path) for path in self._ask("writers", os.path.abspath(reader), base_name)]
+        """The other programs in the reader's project that may write a data file.
+
+        `file_name` is a base name or, for a tighter answer, the path as the reader gives it.
+        """
+        data = file_name.replace("\\", "/").rstrip("/")
+        return [Path(path) for path in self._ask("writers", os.path.abspath(reader), data)]
 
     def links(self, root: str) -> Links:
         if root not in self._links:
@@ -110,10 +113,17 @@ class Project:
                 return self._modules.name(path)
             case "root", path:
                 return self.layout.root(os.path.dirname(path))
-            case "writers", reader, name:
-                links = self.links(self.layout.root(os.path.dirname(reader)))
-                return sorted(links.writers(name) - {reader})
+            case "writers", reader, data:
+                return self._writers(reader, data)
         raise ValueError(f"not a question: {question}")
+
+    def _writers(self, reader: str, data: str) -> list[str]:
+        root = self.layout.root(os.path.dirname(reader))
+        links, (folder, _, name) = self.links(root), data.rpartition("/")
+        writers = sorted(links.writers(name) - {reader})
+        return [
+            w for w in writers if not (folder and links.writes_elsewhere(w, reader, data, root))
+        ]
 
     def _ask(self, *question: Any) -> Any:
         answer = self.answer(question)

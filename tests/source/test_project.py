@@ -144,6 +144,8 @@ def in_notebook(code, output=""):
         ('IN = "clean.csv"\nplt.savefig(out)', False),
         ('# df.to_csv("clean.csv")', False),
         ('df.to_csv("unclean.csv")', False),
+        ('IN = "clean.csv"\ntext = df.to_csv()\nmodel.save("model")', False),
+        ('log["clean"] = 1\ndf.to_csv(name + ".csv")', False),
         ('name = "clean"\ndf.to_csv(f"{name}.txt")', False),
         ('IN = "clean.csv"\ntorch.save(model, "model.pt")', False),
         ('df["clean"] = 1\ndf.to_csv(out)', False),
@@ -152,7 +154,26 @@ def in_notebook(code, output=""):
 def test_writers_are_found_by_their_text(tree, code, is_writer):
     root = tree({"a.py": code, "b.ipynb": in_notebook(code), "reader.py": 'x.save("clean.csv")'})
     expected = [root / "a.py", root / "b.ipynb"] * is_writer
-    assert Project().writers(root / "reader.py", "data/clean.csv") == expected
+    assert Project().writers(root / "reader.py", "clean.csv") == expected
+
+
+def test_a_file_of_the_same_name_in_another_folder_has_other_writers(tree):
+    root = tree(
+        {
+            "from_root.py": 'df.to_csv("data/x.csv")',
+            "notebooks/from_here.py": 'df.to_csv("../data/x.csv")',
+            "computed.py": 'df.to_csv(folder / "x.csv")',
+            "through_helper.py": 'save(df, "x.csv")',
+            "elsewhere.py": 'df.to_csv("out/x.csv")',
+        }
+    )
+    writers = Project().writers(root / "notebooks/a.ipynb", "../data/x.csv")
+    assert {path.stem for path in writers} == {
+        "from_root",
+        "from_here",
+        "computed",
+        "through_helper",
+    }
 
 
 def test_a_writer_may_take_the_name_or_the_call_from_a_module(tree):

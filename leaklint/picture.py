@@ -5,7 +5,7 @@ from typing import Literal
 
 from leaklint.findings import Span
 
-Kind = Literal["source", "learn", "apply", "split", "train", "score"]
+Kind = Literal["source", "learn", "apply", "split", "train", "predict", "score"]
 
 Side = Literal["training", "held-out", "all"]
 """Which rows a step reads or an edge carries. `all` is rows not yet split, or both sides."""
@@ -19,9 +19,11 @@ class Node:
     side: Side = "all"
     leaks: tuple[str, ...] = ()
     """The codes of the findings that stand at this step."""
+    twins: int = 0
+    """How many more steps like it this node stands for."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class Edge:
     source: int
     target: int

@@ -110,6 +110,11 @@ def check(
 
 
 def _document(report: "Report", output_format: str, request: "Request") -> str:
+    if output_format == "html":
+        from leaklint.drawing import pictures
+        from leaklint.report import html_page
+
+        return html_page.render(report, pictures(request, report))
     text: str = import_module(f"leaklint.report.{_MODULES[output_format]}").render(report)
     return text
 

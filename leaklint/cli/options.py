@@ -26,7 +26,6 @@ _LISTS = {
     "transformers": ("NAMES", "Your classes or functions that learn from rows."),
     "stateless": ("NAMES", "Your classes or functions that learn nothing."),
 }
-REPORTING_KEYS = ("select", "ignore", "per-file-ignores", "levels")
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 

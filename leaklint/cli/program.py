@@ -8,6 +8,7 @@ import click
 from leaklint import __version__
 from leaklint.cli import INTERRUPTED, streams
 from leaklint.cli.check import check
+from leaklint.cli.graph import graph
 from leaklint.cli.rule import rule
 from leaklint.errors import LeaklintError
 
@@ -30,7 +31,7 @@ class _Program(click.Group):
 
 @click.group(
     cls=_Program,
-    commands=[check, rule],
+    commands=[check, graph, rule],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "-V", "--version", message="leaklint %(version)s")

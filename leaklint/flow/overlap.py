@@ -14,13 +14,19 @@ _KEEP_ALL = (By.GROUPING, By.WINDOWING, By.COPYING, By.BRANCH)
 
 def disjoint(a: Rows, b: Rows) -> bool:
     """Whether it is certain that no row is in both."""
-    return a is not b and all(_apart(x, y) for x in _strands(a) for y in _strands(b))
+    return a is not b and a.remembered(_disjoint, b)
+
+
+def _disjoint(a: Rows, b: Rows) -> bool:
+    return all(_apart(x, y) for x in _strands(a) for y in _strands(b))
 
 
 def overlap(a: Rows, b: Rows) -> bool:
     """Whether it is certain that some row is in both."""
-    if a is b:
-        return True
+    return a is b or a.remembered(_overlap, b)
+
+
+def _overlap(a: Rows, b: Rows) -> bool:
     return any(_meets(a, piece) for piece in b.pieces) or any(
         _meets(b, piece) for piece in a.pieces
     )
@@ -108,10 +114,12 @@ def opposed(a: Cut, b: Cut) -> bool:
         if isinstance(a.side, Interval) and isinstance(b.side, Interval):
             return _ends_before(a.side, b.side) or _ends_before(b.side, a.side)
         return a is not b
-    x, y = bounds(a), bounds(b)
-    if x is None or y is None or x.subject != y.subject:
+    if type(a.division.key) is not Comparison or type(b.division.key) is not Comparison:
         return False
-    return _under(x, y) or _under(y, x) or _other_members(a, b)
+    if a.division.key.subject != b.division.key.subject:
+        return False
+    x, y = bounds(a), bounds(b)
+    return bool(x and y and (_under(x, y) or _under(y, x) or _other_members(a, b)))
 
 
 def _ends_before(first: Interval, second: Interval) -> bool:

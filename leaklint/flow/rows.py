@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import count
 from typing import Literal, NamedTuple
@@ -45,6 +45,9 @@ class By(Enum):
     """Some rows now stand more than once. The key is the step that copied them."""
     BRANCH = auto()
     """Not rows but runs of the program are divided. The side is the arm taken."""
+
+
+ORDERINGS = (By.SORTING, By.SHUFFLING)
 
 
 class Interval(NamedTuple):
@@ -125,6 +128,7 @@ class Rows:
 
     __slots__ = (
         *(
+            "_answers",
             "_cuts",
             "_derived",
             "_divisions",
@@ -160,6 +164,15 @@ class Rows:
         self._divisions: dict[tuple[By, Hashable], Division] | None = None
         self._pieces: tuple[Piece, ...] | None = None
         self._cuts: frozenset[Cut] | None = None
+        self._answers: dict[Hashable, bool] | None = None
+
+    def remembered(self, question: Callable[[Rows, Rows], bool], other: Rows) -> bool:
+        if self._answers is None:
+            self._answers = {}
+        answer = self._answers.get((question, other))
+        if answer is None:
+            answer = self._answers[question, other] = question(self, other)
+        return answer
 
     def _derive(self, key: Hashable) -> tuple[Rows, bool]:
         """The rows kept under a key, and whether they are new and still to be filled in."""
@@ -197,6 +210,12 @@ class Rows:
         if self.cut and self.cut.division.by is by and self.cut.division.key == key:
             return self
         return self.take(self._division(by, key).side())
+
+    def matched(self, other: Rows) -> Rows:
+        """The rows that have a partner in another table. Other partners make other rows."""
+        if self.joined:
+            return self.narrow(By.UNKNOWN, other)
+        return self.take(self._division(By.CLEANING, "matched").side(other))
 
     def _division(self, by: By, key: Hashable) -> Division:
         if self._divisions is None:
@@ -242,7 +261,7 @@ class Rows:
     @property
     def length(self) -> Amount:
         rows = self
-        while rows.cut and rows.parent and rows.cut.division.by in (By.SORTING, By.SHUFFLING):
+        while rows.cut and rows.parent and rows.cut.division.by in ORDERINGS:
             rows = rows.parent
         if rows.parent and (span := rows.interval):
             return (span.stop or rows.parent.length) - span.start
@@ -317,15 +336,12 @@ class Rows:
     def pieces(self) -> tuple[Piece, ...]:
         if self._pieces is None:
             *_, base = self.lineage()
-            cuts = frozenset(
-                cut
-                for cut in self.cuts_since(None)
-                if cut.division.by not in (By.SORTING, By.SHUFFLING)
-            )
+            cuts = [cut for cut in self.cuts_since(None) if cut.division.by not in ORDERINGS]
             self._pieces = base._cut_pieces(cuts)
         return self._pieces
 
-    def _cut_pieces(self, cuts: frozenset[Cut]) -> tuple[Piece, ...]:
+    def _cut_pieces(self, in_order: list[Cut]) -> tuple[Piece, ...]:
+        cuts = frozenset(in_order)
         if not self.parts:
             return ((Strand(self, cuts),),)
         pieces = tuple(
@@ -333,9 +349,16 @@ class Rows:
             for part in self.parts
             for piece in part.pieces
         )
-        if self.alternatives or all(cut.even for cut in cuts):
+        uneven = next((cut for cut in in_order if not cut.even), None)
+        if self.alternatives or uneven is None:
             return pieces
-        return (tuple(strand for piece in pieces for strand in piece),)
+        all_together = tuple(strand for piece in pieces for strand in piece)
+        span = uneven.side
+        if uneven.division.key is self and isinstance(span, Interval):
+            # The head of a join holds rows of its first part, and the tail of its last.
+            if span.start == ZERO or span.stop is None:
+                return pieces[0 if span.start == ZERO else -1], all_together
+        return (all_together,)
 
     @property
     def cuts(self) -> frozenset[Cut]:

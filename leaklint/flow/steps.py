@@ -74,6 +74,13 @@ class Mix(Step):
     columns: Columns
 
 
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Constant(Step):
+    """A column that has the same value in all its rows."""
+
+    value: Hashable
+
+
 Learned = Literal["values", "fill", "columns", "categories", "gaps", "copies", "model"]
 """What is taken from rows. "gaps" is only whether or how often values are missing."""
 

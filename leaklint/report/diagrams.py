@@ -1,5 +1,6 @@
 """A picture as Mermaid or DOT, and the captions and colours that SVG shares with them."""
 
+import re
 from typing import NamedTuple
 
 from leaklint.picture import Edge, Kind, Node, Picture, Side
@@ -21,6 +22,8 @@ PALETTE = {
 }
 ROWS: dict[Side, str] = {"all": "all rows", "training": "training", "held-out": "held-out"}
 
+_MERMAID_SPECIAL = re.compile(r"[^\w .,()=-]|(?<![^\W_])_|_(?![^\W_])")
+"""All but plain punctuation. An underscore inside a word is no emphasis, and may stay."""
 _MERMAID_SHAPES: dict[Kind, str] = {"source": "[(%s)]", "split": "{{%s}}", "score": "([%s])"}
 _DOT_SHAPES: dict[Kind, str] = {"source": "cylinder", "split": "hexagon", "score": "ellipse"}
 
@@ -37,14 +40,18 @@ def caption(node: Node, picture: Picture) -> tuple[str, str]:
     where = f"cell {span.cell}, line {span.line}" if span.cell else f"line {span.line}"
     if span.path != picture.path:
         where = f"{_shorten(span.path.rpartition('/')[2])}, {where}"
+    if node.twins:
+        where += f" and {node.twins} more"
     kind = f"leak {' '.join(node.leaks)}" if node.leaks else node.kind
     return for_log(_shorten(node.label)), for_log(f"{kind} - {where}")
 
 
 def edge_label(edge: Edge, picture: Picture) -> str:
-    """Sides are named where they part, so that colour is never the only sign."""
-    parting = picture.nodes[edge.source].kind == "split" and edge.side != "all"
-    return ROWS[edge.side] if parting else ""
+    """Each side is named once where it parts, so that colour is never the only sign."""
+    if picture.nodes[edge.source].kind != "split" or edge.side == "all":
+        return ""
+    first = next(e for e in picture.edges if (e.source, e.side) == (edge.source, edge.side))
+    return ROWS[edge.side] if edge is first else ""
 
 
 def mermaid(picture: Picture) -> str:
@@ -94,7 +101,7 @@ def _class_name(name: str) -> str:
 
 def _mermaid_text(text: str) -> str:
     """Mermaid reads HTML, Markdown, icons and directives in a label, but not in entity codes."""
-    return "".join(c if c.isalnum() or c in " .,-()=" else f"#{ord(c)};" for c in text)
+    return _MERMAID_SPECIAL.sub(lambda found: f"#{ord(found[0])};", text)
 
 
 def _dot_text(text: str) -> str:

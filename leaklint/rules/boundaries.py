@@ -125,7 +125,8 @@ class Boundaries:
             return self._of_split(self._split_before(division, predict), rows, training)
         if train.rows is rows:
             return None
-        apart = [cut for cut in rows.cuts if any(opposed(cut, other) for other in train.rows.cuts)]
+        theirs = train.rows.cuts - rows.cuts
+        apart = [cut for cut in rows.cuts - train.rows.cuts if any(opposed(cut, x) for x in theirs)]
         apart = [cut for cut in apart if cut.division.by is not By.BRANCH]
         library = [cut.division for cut in apart if cut.division in self._splits]
         if library and not overlap(train.rows, rows) and _sides_differ(train.rows, rows, library):

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
+from functools import cache, reduce
+from operator import or_
 
 from leaklint.flow.graph import Graph
 from leaklint.flow.origins import origins
 from leaklint.flow.overlap import bounds, disjoint, overlap, within
 from leaklint.flow.rows import By, Cut, Rows
 from leaklint.flow.steps import FIRST_LEARNED, Apply, Effect, Kind, Learn, Split, Step, Train
+from leaklint.flow.table import Table
 from leaklint.rules.boundaries import Boundaries, Boundary, Use, in_runs_of
 
 
@@ -31,69 +33,68 @@ class Leak:
         return self.use.on_held_side and alone
 
 
-class _Visit(NamedTuple):
-    step: Step
-    rows: Rows | None
-    """The rows whose values we are following back, while that is known."""
-    apply: Apply | None
-    effect: Effect
+_Visit = tuple[Step, Rows | None, Apply | None, Effect]
+"""A step, the rows whose values we are following back while that is known, and how whatever is
+learned further back gets into the data."""
+
+_FORGET_ROWS = (Kind.OPAQUE, Kind.SOURCE, Kind.EARLIER, Kind.LATER)
 
 
-def find_leaks(graph: Graph, boundaries: Boundaries) -> list[Leak]:
+def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
+    """Each place that leaks, once for each kind of use that it reaches."""
     placing = _placing_cuts(boundaries)
     folds = {split.division for split in graph.all(Split) if split.folds}
-    meets, apart = cache(overlap), cache(disjoint)
+    learned_from: dict[Rows, int] = defaultdict(int)
+    for learn in (*graph.all(Learn), *graph.all(Train)):
+        learned_from[learn.rows] |= graph.mark_of(learn)
 
     @cache
-    def influences(step: Step, rows: Rows) -> list[tuple[Learn, Apply, Effect]]:
-        found = []
-        pending, seen = [_Visit(step, rows, None, "values")], set()
-        while pending:
-            visit = pending.pop()
-            if visit in seen or visit.step.marks < FIRST_LEARNED:
-                continue
-            seen.add(visit)
-            step = visit.step
-            if isinstance(step, Apply):
-                if (visit.rows and apart(visit.rows, step.rows)) or not placing.isdisjoint(
-                    step.cuts
-                ):
-                    continue
-            elif isinstance(step, Learn) and visit.apply is not None:
-                found.append((step, visit.apply, visit.effect))
-            pending.extend(_further(visit))
-        return found
+    def suspects(held: Rows) -> int:
+        return reduce(or_, (marks for rows, marks in learned_from.items() if overlap(rows, held)), 0)
 
-    leaks = []
+    found: dict[object, int] = defaultdict(int)
+    seen: dict[object, set[_Visit]] = defaultdict(set)
     for boundary in boundaries.all:
+        assumed = boundary.split and boundary.split.assumed_for
         for use in boundary.uses:
-            for step in use.table.steps:
-                if step.marks < FIRST_LEARNED:
-                    continue
-                for learn, apply, effect in influences(step, use.table.rows):
-                    if meets(in_runs_of(learn.rows, learn, apply), boundary.held):
-                        leak = Leak(learn, apply, effect, boundary, use)
-                        if not _harmless(leak, graph) and not _out_of_fold(leak, folds):
-                            leaks.append(leak)
-    return leaks
+            kind = boundary.folds, assumed, use.on_held_side, use.is_outcome
+            marks = use.table.marks & ~found[kind]
+            if marks < FIRST_LEARNED or not (marks := marks & suspects(boundary.held)):
+                continue
+            walked = seen[kind, boundary.held, boundary.training, use.role]
+            for learn, apply, effect in _influences(use.table, marks, placing, walked):
+                if overlap(in_runs_of(learn.rows, learn, apply), boundary.held):
+                    leak = Leak(learn, apply, effect, boundary, use)
+                    if not _harmless(leak, graph) and not _out_of_fold(leak, folds):
+                        found[kind] |= graph.mark_of(learn)
+                        yield leak
 
 
-def _further(visit: _Visit) -> Iterator[_Visit]:
-    step, rows, apply, effect = visit
-    if isinstance(step, Apply):
-        # A statistic that is spread over its group and then fills gaps has the effect of a fill.
-        nested = apply is not None and step.effect == "values"
-        rows, apply, effect = None if apply else rows, step, effect if nested else step.effect
-    elif isinstance(step, Learn):
-        rows, apply, effect = step.rows, None, "values"
-    elif step.kind is Kind.SCORE:
-        return
-    elif step.kind in (Kind.OPAQUE, Kind.SOURCE, Kind.EARLIER, Kind.LATER):
-        rows = None
-    if step.kind in (Kind.ASSIGN, Kind.COLUMN):
-        effect = effect if effect == "filter" else "values"
-    for parent in step.parents:
-        yield _Visit(parent, rows, apply, effect)
+def _influences(
+    table: Table, marks: int, placing: set[Cut], seen: set[_Visit]
+) -> Iterator[tuple[Learn, Apply, Effect]]:
+    """What was learned at the marked places and then applied to this table's rows."""
+    pending: list[_Visit] = [(step, table.rows, None, "values") for step in table.steps]
+    while pending:
+        visit = step, rows, apply, effect = pending.pop()
+        if not step.marks & marks or visit in seen or step.kind is Kind.SCORE:
+            continue
+        seen.add(visit)
+        if isinstance(step, Apply):
+            if (rows and disjoint(rows, step.rows)) or not placing.isdisjoint(step.cuts):
+                continue
+            # A statistic that is spread over its group and then fills gaps is a fill.
+            effect = effect if apply is not None and step.effect == "values" else step.effect
+            rows, apply = None, step
+        elif isinstance(step, Learn):
+            if apply is not None:
+                yield step, apply, effect
+            rows, apply, effect = step.rows, None, "values"
+        elif step.kind in _FORGET_ROWS:
+            rows = None
+        elif step.kind in (Kind.ASSIGN, Kind.COLUMN) and effect != "filter":
+            effect = "values"
+        pending.extend([(parent, rows, apply, effect) for parent in step.parents])
 
 
 def _placing_cuts(boundaries: Boundaries) -> set[Cut]:

@@ -1,13 +1,14 @@
 """LK007: a held-out outcome, or a column that is not known in time, enters the predictors."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Learn, Mix
 from leaklint.rules.boundaries import Boundary, Use
 from leaklint.rules.leaks import Leak
-from leaklint.rules.outcomes import Entry, Forbidden, entries, outcome_in
+from leaklint.rules.outcomes import Entry, Forbidden, entries, outcome_at
 from leaklint.rules.program import Program
 from leaklint.rules.reports import (
     Explanation,
@@ -36,35 +37,32 @@ def wording(leak: Leak) -> tuple[str, str]:
 
 
 def check(program: Program) -> Iterator[Report]:
-    done = set()
+    outcome_of = cache(outcome_at)
+    seen: dict[object, set[object]] = defaultdict(set)
     for boundary in program.boundaries.all:
+        y = boundary.outcome
+        inferred = outcome_of(y.columns.only) if y and y.columns.only else None
         for use in boundary.uses:
-            key = (
-                use.table.columns,
-                use.role,
-                boundary.held,
-                boundary.outcome and boundary.outcome.columns,
-            )
-            if use.is_outcome or use.role == "kept" or key in done:
+            if use.is_outcome or use.role == "kept":
                 continue
-            done.add(key)
-            for forbidden, is_outcome in _forbidden(program, boundary, use):
-                for entry in entries(use.table.columns, forbidden, boundary.held):
+            for forbidden, is_outcome in _forbidden(program, boundary, use, inferred):
+                columns, followed = use.table.columns, seen[forbidden, boundary.held, use.role]
+                if columns in followed:
+                    continue
+                followed.add(columns)
+                for entry in entries(columns, forbidden, boundary.held, followed):
                     if _counts(entry, boundary, use, is_outcome):
                         site = _site(entry, boundary, use)
-                        explain = partial(
-                            _explain, site, entry, forbidden, is_outcome, boundary, use
-                        )
-                        yield Report(CODE, site, explain, boundary)
+                        details = site, entry, forbidden, is_outcome, boundary, use
+                        yield Report(CODE, site, partial(_explain, *details), boundary)
 
 
-def _forbidden(program: Program, boundary: Boundary, use: Use) -> Iterator[tuple[Forbidden, bool]]:
+def _forbidden(program: Program, boundary: Boundary, use: Use, inferred: Forbidden | None) -> Iterator[tuple[Forbidden, bool]]:
     declared, y = program.declarations, boundary.outcome
     features = boundary.train.reads if boundary.train else use.table
     # Predictors in other rows than the outcome's are lagged, and the very same table is an autoencoder's.
     aligned = y is None or (y.rows is features.rows and y.columns.steps != features.columns.steps)
-    inferred = outcome_in(y) if y and aligned else None
-    if inferred and (not declared.outcome or inferred.name in (None, *declared.outcome)):
+    if inferred and aligned and (not declared.outcome or inferred.name in (None, *declared.outcome)):
         yield inferred, True
     elif aligned:
         yield from ((Forbidden(name), True) for name in declared.outcome)
@@ -76,9 +74,9 @@ def _counts(entry: Entry, boundary: Boundary, use: Use, is_outcome: bool) -> boo
     if boundary.outcome is None:
         # Nothing says which columns of a whole table are the predictors.
         return isinstance(entry.step, Learn | Mix) and (use.role != "train" or entry.on_held_rows)
-    if use.role == "train" and is_outcome:
-        return entry.on_held_rows or (entry.step is None and boundary.predict is None)
-    return True
+    if entry.step is None:
+        return use.role != "predict" or boundary.train is None
+    return entry.on_held_rows or use.role != "train" or not is_outcome
 
 
 def _site(entry: Entry, boundary: Boundary, use: Use) -> Site:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from leaklint.flow.columns import Columns
@@ -11,10 +12,9 @@ from leaklint.flow.origins import Origin, name_of, origins, same_column
 from leaklint.flow.overlap import disjoint, overlap
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import WITH_OWN_ROW, Apply, Kind, Learn, Mix, Step
-from leaklint.flow.table import Table
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Forbidden:
     """A column that predictors must not depend on."""
 
@@ -26,9 +26,9 @@ class Forbidden:
     sources: frozenset[Rows] = frozenset()
     """The sources that are taken to have a column of this name."""
 
-    @property
+    @cached_property
     def labels(self) -> set[Hashable]:
-        return {each.labels[-1] for each in self.origins if each.labels} or {self.name}
+        return {each.labels[-1] for each in self.origins if each.labels} | {self.name} - {None}
 
     def is_at(self, step: Step, labels: tuple[Hashable, ...]) -> bool:
         if self.origins:
@@ -38,11 +38,8 @@ class Forbidden:
         return step.kind is Kind.SOURCE and labels == (self.name,) and step.rows in self.sources
 
 
-def outcome_in(y: Table) -> Forbidden | None:
+def outcome_at(step: Step) -> Forbidden | None:
     """The column that a model's `y` is, if it is one."""
-    step = y.columns.only
-    if step is None:
-        return None
     found = frozenset(
         each for each in origins(step) if each.labels or each.root.kind is not Kind.SOURCE
     )
@@ -67,24 +64,36 @@ class _Visit(NamedTuple):
     entry: Entry
 
 
-def entries(columns: Columns, forbidden: Forbidden, held: Rows) -> Iterator[Entry]:
-    """Follow the predictors back, as long as each step provably keeps what a row's value was."""
-    start = Entry(None, False)
-    pending, seen = list(_members(columns, forbidden, start)), set()
-    unsure = (
-        [] if columns.certain else [_Visit(step, (), start) for step in columns.steps if step.marks]
-    )
-    for visits, provable in ((pending, True), (unsure, False)):
-        while visits:
-            visit = visits.pop()
-            if visit in seen:
-                continue
-            seen.add(visit)
-            if not forbidden.is_at(visit.step, visit.labels):
-                visits.extend(_further(visit, forbidden, held))
-            elif provable or isinstance(visit.entry.step, Learn | Mix):
-                # A column that may be gone is no proof, but what is learned is learned to be used.
-                yield visit.entry
+_ANOTHER = (object(),)
+"""Stands for the labels of every column that is not the forbidden one."""
+
+
+def entries(columns: Columns, forbidden: Forbidden, held: Rows, seen: set[object]) -> Iterator[Entry]:
+    """Follow the predictors back, as long as each step provably keeps what a row's value was.
+
+    `seen` holds the other columns that earlier calls have already followed.
+    """
+    start, wanted, provable = Entry(None, False), forbidden.labels, columns.certain
+    pending = list(_members(columns, forbidden, start))
+    pending += [_Visit(step, (), start) for step in columns.steps if step.marks and not provable]
+    seen_here: set[object] = set()
+    while pending:
+        visit = step, labels, entry = pending.pop()
+        if labels and labels[-1] not in wanted:
+            visit = _Visit(step, _ANOTHER, entry)
+        elif forbidden.is_at(step, labels):
+            # A column that may be gone is no proof, but what is learned is learned to be used.
+            if provable or isinstance(entry.step, Learn | Mix):
+                yield entry
+            continue
+        near = visit.labels is not _ANOTHER and (
+            labels or step.label in wanted or step in forbidden.own_steps or entry.step is None
+        )
+        key = visit if near else (step, provable, entry.on_held_rows)
+        visited = seen_here if near else seen
+        if key not in visited:
+            visited.add(key)
+            pending.extend(_further(visit, forbidden, held))
 
 
 def _members(columns: Columns, forbidden: Forbidden, entry: Entry) -> Iterator[_Visit]:
@@ -105,7 +114,7 @@ def _further(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_Visit
     step, labels, entry = visit
     kind = step.kind
     if kind is Kind.COLUMN:
-        return [_Visit(step.parents[0], (step.label, *labels), entry)]
+        return [_Visit(step.parents[0], labels if labels is _ANOTHER else (step.label, *labels), entry)]
     if kind is Kind.EITHER:
         return [_Visit(parent, labels, entry) for parent in step.parents]
     kept = [_Visit(parent, labels, entry) for parent in step.parents[:1] if kind is Kind.CHANGE]

@@ -16,9 +16,11 @@ CODE = "LK009"
 def check(program: Program) -> Iterator[Report]:
     boundaries = program.boundaries
     evaluated = {boundary.train for boundary in boundaries.all if boundary.predict}
+    # Windows on either side of a cut may share the rows that they look back on.
+    sound = {(boundary.train, boundary.predict) for boundary in boundaries.all}
     for predict, score in boundaries.scores.items():
         for train in () if predict.training else predict.trains:
-            if train.learns != "model" or train.outcome is None:
+            if train.learns != "model" or train.outcome is None or (train, predict) in sound:
                 continue
             # A second model, trained on the held-out part and tested elsewhere, has a training score.
             if train in evaluated and within(train.rows, predict.rows):

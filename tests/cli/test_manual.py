@@ -37,7 +37,7 @@ def test_every_other_flag_is_in_the_manual():
 @pytest.mark.parametrize("example", re.findall(r"^```toml\n(.*?)^```", SETTINGS, re.M | re.S))
 def test_the_example_settings_are_valid(repo, example):
     repo.write({"pyproject.toml": example, "a.py": CLEAN})
-    assert repo.run().code == 0
+    assert repo.json()["summary"]["files"] == 1
 
 
 def test_every_input_of_the_action_is_in_the_manual():

@@ -109,7 +109,7 @@ def test_source_roots(repo):
 @pytest.mark.parametrize(
     ("code", "flag", "before", "after"),
     [
-        ("from team import whiten\nX = whiten(X)\n", "--transformers=team.whiten", [], ["LK001"]),
+        ("from team import whiten\nX = whiten(X)\n", "--transformers=team.whiten", [], ["LK004"]),
         (
             "from team import Log\nX = Log().fit_transform(X)\n",
             "--stateless=team.Log",

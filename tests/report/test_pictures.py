@@ -31,7 +31,7 @@ class Markup(HTMLParser):
 def test_mermaid_marks_the_leak_and_names_the_sides():
     lines = [line.strip() for line in mermaid(picture()).splitlines()]
     assert lines[0] == "flowchart TD"
-    assert 'n1["scaler.fit#95;transform(X)<br/>leak LK001 - line 2"]:::leak' in lines
+    assert 'n1["scaler.fit_transform(X)<br/>leak LK001 - line 2"]:::leak' in lines
     assert {"n1 ==> n2", 'n2 ==>|"training"| n3', 'n2 -.->|"held-out"| n4'} <= set(lines)
 
 

@@ -50,6 +50,8 @@ def _labels_in_slice(columns: Columns, key: Slice) -> list[Label] | None:
 
 def names_history(m: Machine, key: Value) -> Step | None:
     """What was learned in coming by these names."""
+    if type(key) is Derived and isinstance(key.term, tuple) and key.term[0] == "text":
+        return None  # A number in a name, such as that of a lag, chooses nothing.
     if type(key) is Data and key.content.form is Form.INDEX:
         return both(m, key.history(m), key.content.filtering)
     return key.history(m)

@@ -180,7 +180,10 @@ def _merged(m: Machine, left: Table, right: Table, keeps_all: bool) -> Table:
     if not keeps_all and right.rows is not rows:
         cuts = index_mask(m, rows, right).cuts
         chosen = any(cut.division.by in (By.CHANCE, By.ORDER, By.POSITION) for cut in cuts)
-        rows = rows.take_all(cuts) if chosen else rows.narrow(By.CLEANING, right.rows)
+        if chosen:
+            rows = rows.take_all(cuts)
+        elif rows.sources.isdisjoint(right.rows.sources):
+            rows = rows.matched(right.rows)
     return left.with_columns(side_by_side(m, [left.columns, columns]), Form.FRAME).with_rows(rows)
 
 

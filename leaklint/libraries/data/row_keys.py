@@ -8,9 +8,10 @@ from leaklint.flow.amounts import ONE, ZERO, Amount
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Range, Seq
 from leaklint.flow.data import Data, applied, source
+from leaklint.flow.origins import origins
 from leaklint.flow.overlap import within
-from leaklint.flow.rows import By, Cut, Interval, Rows
-from leaklint.flow.steps import Step
+from leaklint.flow.rows import ORDERINGS, By, Comparison, Cut, Interval, Rows
+from leaklint.flow.steps import Constant, Step
 from leaklint.flow.table import Form, Mask, Table, both
 from leaklint.flow.values import Const, Derived, Number, Slice, Value, constant, is_none
 from leaklint.libraries.data.masks import comparison, mask_of
@@ -19,7 +20,6 @@ from leaklint.libraries.data.tables import rows_of_length, table_of
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
-_ORDERINGS = (By.SORTING, By.SHUFFLING)
 
 
 def positions(rows: Rows, base: Rows | None) -> Table:
@@ -99,9 +99,29 @@ def _named(m: Machine, table: Table, naming: Table) -> Table:
 
 
 def masked(m: Machine, table: Table, mask: Mask, naming: Table) -> Table:
-    taken = table.with_rows(table.rows.take_all(mask.cuts))
+    taken = table.with_rows(_marked_parts(table.rows, mask) or table.rows.take_all(mask.cuts))
     history = naming.columns.step(m) if naming.columns.marks else None
     return filtered(m, taken, history, *mask.cuts)
+
+
+def _marked_parts(rows: Rows, mask: Mask) -> Rows | None:
+    """The parts of a join that a test of a marker column picks, such as `is_train == 1`."""
+    test = mask.cuts[0].division.key
+    column, wanted = (test.subject, test.operand) if isinstance(test, Comparison) else (test, ONE)
+    if not rows.joined or len(mask.cuts) > 1 or not isinstance(column, Step):
+        return None
+    if isinstance(test, Comparison) and test.operator != "==":
+        return None
+    *_, join = rows.lineage()
+    markers = [root for root, _ in origins(column) if isinstance(root, Constant)]
+    picked = []
+    for part in join.parts:
+        values = {each.value for each in markers if each.rows and within(part, each.rows)}
+        if len(values) != 1:
+            return None
+        if (values == {wanted}) == mask.cuts[0].side:
+            picked.append(part)
+    return Rows.together(picked).take_all(rows.cuts_since(join)) if picked else None
 
 
 def filtered(m: Machine, table: Table, decided_by: Step | None, *cuts: Cut) -> Table:
@@ -131,13 +151,13 @@ def index_mask(m: Machine, rows: Rows, index: Table) -> Mask:
     cuts = index.rows.cuts_since(index.base)
     groupings = [n for n, cut in enumerate(cuts) if cut.division.by is By.GROUPING]
     cuts = [cut for cut in cuts[groupings[-1] + 1 if groupings else 0 :] if cut not in rows.cuts]
-    passive = (*_ORDERINGS, By.COPYING, By.DISTINCT, By.PART)
+    passive = (*ORDERINGS, By.COPYING, By.DISTINCT, By.PART)
     dividing = [cut for cut in cuts if cut.division.by not in passive]
     # The last cut of a conjunction stands for all of it.
     if dividing and (len(dividing) == 1 or isinstance(dividing[-1].division.key, frozenset)):
         opposite = _other_side(dividing[-1])
         if opposite is not None:
-            orderings = [cut for cut in cuts if cut.division.by in _ORDERINGS]
+            orderings = [cut for cut in cuts if cut.division.by in ORDERINGS]
             return Mask((*orderings, *dividing), (*orderings, opposite))
     whole = m.graph.division(By.UNKNOWN, index.rows)
     return Mask((*dividing, whole.side(True)), (whole.side(False),))

@@ -11,7 +11,7 @@ from leaklint.flow.columns import Columns, Label, side_by_side
 from leaklint.flow.containers import Map, Seq, tables_in
 from leaklint.flow.data import Data, applied, join_tables, source
 from leaklint.flow.rows import Provenance, Rows
-from leaklint.flow.steps import Effect, Kind, Step
+from leaklint.flow.steps import Constant, Effect, Kind, Step
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Const, Derived, Either, Value
 from leaklint.libraries.memory import memory
@@ -152,6 +152,8 @@ def seen_from(m: Machine, table: Table, rows: Rows, effect: Effect = "values") -
 
 def influence(m: Machine, value: Value, rows: Rows, effect: Effect = "values") -> Step | None:
     """One step for what a value brings into these rows."""
+    if type(value) is Const and effect == "values":
+        return m.add(Constant(Kind.SOURCE, m.site(), rows=rows, value=value.key()))
     table = table_of(m, value)
     if table is None:
         return applied(m, value.history(m), rows, effect)

@@ -122,7 +122,7 @@ def _collection(kind: SeqKind) -> Handler:
                 return Seq(call.m.world.call(call, "builtins.range").items(call.m), kind)
             return list_of(map(Const, numbers))
         if kind == "set" and any(
-            t.form is not Form.INDEX and not t.plain for t in tables_in(value)
+            t.form not in (Form.INDEX, Form.FRAME) and not t.plain for t in tables_in(value)
         ):
             return Seq(call.m.world.call(call, "builtins.set").items(call.m), kind)
         return Seq(value.items(call.m), kind)

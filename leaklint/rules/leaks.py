@@ -37,6 +37,7 @@ _Visit = tuple[Step, Rows | None, Apply | None, Effect]
 """A step, the rows whose values we are following back while that is known, and how whatever is
 learned further back gets into the data."""
 
+_ONE_ROW_EACH = (By.DISTINCT, By.GROUPING)
 _FORGET_ROWS = (Kind.OPAQUE, Kind.SOURCE, Kind.EARLIER, Kind.LATER)
 
 
@@ -50,7 +51,9 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
 
     @cache
     def suspects(held: Rows) -> int:
-        return reduce(or_, (marks for rows, marks in learned_from.items() if overlap(rows, held)), 0)
+        return reduce(
+            or_, (marks for rows, marks in learned_from.items() if overlap(rows, held)), 0
+        )
 
     found: dict[object, int] = defaultdict(int)
     seen: dict[object, set[_Visit]] = defaultdict(set)
@@ -134,12 +137,16 @@ def _harmless(leak: Leak, graph: Graph) -> bool:
 def _groups_held_apart(learn: Learn, boundary: Boundary) -> bool:
     """Whether each group that a statistic is computed within lies on one side."""
     keys: list[Step] = []
-    if (split := boundary.split) is not None and split.tables:
-        keys += split.tables[0].by if split.tables[0].rows.grouped else ()
+    if (split := boundary.split) is not None:
+        keys += (key for table in split.tables[:1] if table.rows.grouped for key in table.by)
         keys += split.groups.columns.steps if split.groups and split.grouped else ()
     for cut in boundary.held.cuts:
         key = cut.division.key
-        if cut.division.by is By.DISTINCT and isinstance(key, tuple) and len(key) <= len(learn.by):
+        if (
+            cut.division.by in _ONE_ROW_EACH
+            and isinstance(key, tuple)
+            and len(key) <= len(learn.by)
+        ):
             keys += key
     apart = {origin for step in keys for origin in origins(step)}
     if any(not apart.isdisjoint(origins(step)) for step in learn.by):

@@ -57,12 +57,18 @@ def check(program: Program) -> Iterator[Report]:
                         yield Report(CODE, site, partial(_explain, *details), boundary)
 
 
-def _forbidden(program: Program, boundary: Boundary, use: Use, inferred: Forbidden | None) -> Iterator[tuple[Forbidden, bool]]:
+def _forbidden(
+    program: Program, boundary: Boundary, use: Use, inferred: Forbidden | None
+) -> Iterator[tuple[Forbidden, bool]]:
     declared, y = program.declarations, boundary.outcome
     features = boundary.train.reads if boundary.train else use.table
     # Predictors in other rows than the outcome's are lagged, and the very same table is an autoencoder's.
     aligned = y is None or (y.rows is features.rows and y.columns.steps != features.columns.steps)
-    if inferred and aligned and (not declared.outcome or inferred.name in (None, *declared.outcome)):
+    if (
+        inferred
+        and aligned
+        and (not declared.outcome or inferred.name in (None, *declared.outcome))
+    ):
         yield inferred, True
     elif aligned:
         yield from ((Forbidden(name), True) for name in declared.outcome)

@@ -68,7 +68,9 @@ _ANOTHER = (object(),)
 """Stands for the labels of every column that is not the forbidden one."""
 
 
-def entries(columns: Columns, forbidden: Forbidden, held: Rows, seen: set[object]) -> Iterator[Entry]:
+def entries(
+    columns: Columns, forbidden: Forbidden, held: Rows, seen: set[object]
+) -> Iterator[Entry]:
     """Follow the predictors back, as long as each step provably keeps what a row's value was.
 
     `seen` holds the other columns that earlier calls have already followed.
@@ -114,7 +116,9 @@ def _further(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_Visit
     step, labels, entry = visit
     kind = step.kind
     if kind is Kind.COLUMN:
-        return [_Visit(step.parents[0], labels if labels is _ANOTHER else (step.label, *labels), entry)]
+        return [
+            _Visit(step.parents[0], labels if labels is _ANOTHER else (step.label, *labels), entry)
+        ]
     if kind is Kind.EITHER:
         return [_Visit(parent, labels, entry) for parent in step.parents]
     kept = [_Visit(parent, labels, entry) for parent in step.parents[:1] if kind is Kind.CHANGE]

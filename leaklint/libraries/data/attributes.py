@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Seq
 from leaklint.flow.data import Data
 from leaklint.flow.functions import Method
+from leaklint.flow.rows import By
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Derived, Items, Number, Value
 from leaklint.libraries import display
 from leaklint.libraries.data.column_keys import column_names
 from leaklint.libraries.data.indexing import derived_column, item
 from leaklint.libraries.data.row_keys import positions
-from leaklint.libraries.data.statistics import self_applied
+from leaklint.libraries.data.statistics import learn, self_applied
 from leaklint.libraries.data.storing import Locator
 from leaklint.libraries.data.tables import SPECIAL_FORMS, firm
 
@@ -57,6 +59,15 @@ def shape(table: Table) -> Value:
     return Seq(Items((Number(None if table.single else rows.length), width), Number()), "tuple")
 
 
+def _group_keys(m: Machine, table: Table) -> Table:
+    """The index of an aggregate, which tells its statistics only once they have sorted or cut it."""
+    cut = table.rows.cut
+    if cut and cut.division.by is By.GROUPING and table.rows.parent:
+        read = table.with_columns(Columns({})).with_rows(table.rows.parent)._replace(by=())
+        table = table.with_columns(Columns({None: learn(m, read, "index", "categories")}))
+    return table._replace(form=Form.INDEX, term=None)
+
+
 def attribute(m: Machine, data: Data, name: str) -> Value:
     table = data.content
     match name:
@@ -78,7 +89,7 @@ def attribute(m: Machine, data: Data, name: str) -> Value:
         case "ndim" | "empty" | "device":
             return Derived()
         case "index" if table.rows.grouped:
-            return Data(table._replace(form=Form.INDEX, term=None))
+            return Data(_group_keys(m, table))
         case "index":
             index = positions(table.rows, None)
             return Data(index._replace(filtering=table.filtering, term="index"))

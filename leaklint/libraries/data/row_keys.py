@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 
-
 def positions(rows: Rows, base: Rows | None) -> Table:
     """An index that names these rows, by their place among `base` or else by their labels."""
     return Table(rows, Columns({}), Form.INDEX, base=base)

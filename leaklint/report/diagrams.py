@@ -6,7 +6,7 @@ from typing import NamedTuple
 from leaklint.picture import Edge, Kind, Node, Picture, Side
 from leaklint.report.escaping import for_log
 
-_LONGEST_LABEL = 44
+_LONGEST_LABEL = 38
 
 
 class Colours(NamedTuple):

@@ -14,6 +14,8 @@ _HEIGHT = 42
 _PITCH = 80
 _MARGIN = 12
 _ARROW = 7
+_SMALLEST_SCALE = 0.7
+"""A page may shrink a wide picture this far. Past that it scrolls."""
 _FONT = "ui-monospace,SFMono-Regular,Menlo,Consolas,'DejaVu Sans Mono',monospace"
 _LABEL_SIZE, _DETAIL_SIZE = 12, 10
 _CHARACTER_WIDTH = 0.61
@@ -37,6 +39,7 @@ def svg(picture: Picture) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
         f'viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" font-family="{_FONT}" '
+        f'style="min-width:{round(width * _SMALLEST_SCALE)}px" '
         f'text-anchor="middle" aria-label="Data flow of {escape(printable(picture.path))}">\n'
         + "\n".join(parts)
         + "\n</svg>\n"

@@ -1,0 +1,141 @@
+import re
+from xml.etree import ElementTree
+
+import pytest
+from cli_samples import BROKEN, CLEAN, FEATURES, FIT, HEAD, LEAKY, TAIL, TRAIN, commented, notebook
+
+from leaklint import drawing
+from leaklint.outline import MOST_BOXES
+from leaklint.report.pages import Page
+from leaklint.rules.index import RULES
+
+SPLIT, FIT_MODEL, SCORE = TAIL.splitlines(keepends=True)
+
+
+def drawn(repo, *arguments, **more):
+    """The Mermaid graph's arrows, between boxes named by their second line."""
+    done = repo.run("graph", *arguments, **more)
+    assert done.code == 0, done.err
+    names = dict(re.findall(r'^ +(n\d+)\W+".*<br/>(.*)"', done.out, re.M))
+    names = {key: name.replace(" - line", "") for key, name in names.items()}
+    arrows = re.findall(r"^ +(n\d+) ([-=.]+>)\S* (n\d+)$", done.out, re.M)
+    return {f"{names[source]} {arrow} {names[target]}" for source, arrow, target in arrows}
+
+
+def test_a_leak_spreads_through_the_split(repo):
+    assert drawn(repo, "-", stdin=LEAKY) == {
+        "source 5 --> leak LK001 7",
+        "leak LK001 7 ==> split 8",
+        "split 8 ==> train 9",
+        "split 8 ==> score 10",
+        "train 9 ==> score 10",
+    }
+
+
+def test_a_correct_program_keeps_its_sides_apart_and_a_printed_statistic_is_left_out(repo):
+    steps = (
+        "s = StandardScaler()\nX_train = s.fit_transform(X_train)\nX_test = s.transform(X_test)\n"
+    )
+    program = HEAD + SPLIT + steps + FIT_MODEL + SCORE + "print(X.mean())\n"
+    assert drawn(repo, "-", stdin=program) == {
+        "source 5 --> split 7",
+        "split 7 --> learn 9",
+        "split 7 -.-> apply 10",
+        "learn 9 --> apply 10",
+        "learn 9 --> train 11",
+        "apply 10 -.-> score 12",
+        "train 11 --> score 12",
+    }
+
+
+def test_a_split_made_by_hand(repo):
+    cut = "X_train, X_test, y_train, y_test = X[:80], X[80:], y[:80], y[80:]\n"
+    assert drawn(repo, "-", stdin=HEAD + cut + FIT_MODEL + SCORE) == {
+        "source 5 --> split 7",
+        "split 7 --> train 8",
+        "split 7 -.-> score 9",
+        "train 8 --> score 9",
+    }
+
+
+@pytest.mark.parametrize("code", [code for code in RULES if code != "LK000"])
+def test_every_rules_leak_is_marked_and_joined_to_the_rest(repo, code):
+    example = Page.of(RULES[code]).sections["Leaky"].removeprefix("```python\n").removesuffix("```")
+    assert any(f"leak {code}" in arrow for arrow in drawn(repo, "-", stdin=example))
+
+
+def test_an_ignored_leak_is_not_marked_but_one_in_the_baseline_is(repo):
+    repo.write({"a.py": commented("ignore[LK001]"), "b.py": LEAKY})
+    repo.run("--write-baseline")
+    assert "source 5 --> learn 7" in drawn(repo, "a.py")
+    assert "source 5 --> leak LK001 7" in drawn(repo, "b.py")
+
+
+def test_places_name_other_files_and_cells(repo):
+    repo.write({"train.py": TRAIN, "features.py": FEATURES, "a.ipynb": notebook(HEAD, FIT, TAIL)})
+    assert "source 5 --> leak LK001 - features.py, line 3" in drawn(repo, "train.py")
+    assert "source - cell 2, line 5 --> leak LK001 - cell 3, line 1" in drawn(repo, "a.ipynb")
+
+
+def test_another_program_is_drawn_only_as_far_as_its_file_is_read(repo):
+    prepare = HEAD + 'df["age"] = df["age"] / df["age"].max()\ndf.to_csv("ready.csv")\n' + TAIL
+    repo.write({"prepare.py": prepare, "train.py": CLEAN.replace("data.csv", "ready.csv")})
+    arrows = " ".join(drawn(repo, "train.py"))
+    assert "leak LK004 - prepare.py, line 7" in arrows
+    assert "train - prepare.py" not in arrows
+
+
+def test_like_steps_share_a_box(repo):
+    program = HEAD + SPLIT + (FIT_MODEL + SCORE) * 5
+    assert "train 8 and 4 more --> score 9 and 4 more" in drawn(repo, "-", stdin=program)
+    assert "train 16 --> score 17" in drawn(repo, "-", "--detailed", stdin=program)
+
+
+def test_a_long_program_is_drawn_by_stage_with_clean_models_apart(repo):
+    assert drawn(repo, "-", stdin=CLEAN + (FIT + TAIL) * MOST_BOXES) >= {
+        "source 5 --> split 7",
+        "train 8 --> score 9",
+        f"leak LK001 10 and {MOST_BOXES - 1} more ==> split 11 and {MOST_BOXES - 1} more",
+    }
+
+
+def test_the_suffix_or_the_flag_picks_the_format(repo):
+    repo.write({"a.py": LEAKY})
+    assert repo.run("graph", "a.py", "--output-format", "dot").out.startswith("digraph")
+    repo.run("graph", "a.py", "-o", "a.svg")
+    assert "leak LK001 - line 7" in ElementTree.parse("a.svg").getroot().itertext()
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "message"),
+    [
+        ("broken.py", 2, "broken.py:1:7: this file was not analysed"),
+        ("missing.py", 2, "no such file"),
+        ("old.py", 2, "the settings exclude it"),
+        (".", 2, "is a directory"),
+        ("plain.py", 0, "it learns nothing and splits no rows"),
+        ("part.ipynb", 0, "this cell was not analysed"),
+    ],
+)
+def test_what_cannot_be_drawn_is_said(repo, path, code, message):
+    repo.write({"broken.py": BROKEN, "old.py": LEAKY, "leaklint.toml": 'exclude = ["old.py"]'})
+    repo.write({"plain.py": "print(1)", "part.ipynb": notebook(LEAKY, BROKEN)})
+    done = repo.run("graph", path)
+    assert done.code == code
+    assert message in done.err
+
+
+def test_the_page_draws_a_helpers_leak_in_the_program_that_calls_it(repo):
+    repo.write({"train.py": TRAIN, "features.py": FEATURES})
+    page = repo.run("features.py", "--output-format", "html").out
+    assert "Data flow of train.py" in page
+    assert "leak LK001 - features.py, line 3" in page
+
+
+def test_a_picture_that_fails_does_not_cost_the_page(repo, monkeypatch):
+    monkeypatch.setattr(drawing, "outline", lambda *a, **k: 1 / 0)
+    repo.write({"a.py": LEAKY})
+    done = repo.run("--output-format", "html")
+    assert done.code == 2
+    assert "error LK001" in done.out
+    assert "a.py: its picture could not be drawn" in done.err

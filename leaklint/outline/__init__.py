@@ -15,7 +15,7 @@ from leaklint.picture import Edge, Node, Picture
 from leaklint.selection import NOT_ANALYSED
 from leaklint.source.disk import shown
 
-MOST_BOXES = 20
+MOST_BOXES = 15
 """A picture with more is drawn by stage."""
 
 

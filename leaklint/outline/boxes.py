@@ -63,7 +63,7 @@ class Boxes:
         self._box_of: dict[Step, Box] = {}
         self._feeds: dict[Step, frozenset[_Feed]] = {}
         self._sides = Sides(graph)
-        self._sources = {s.rows: s for s in reversed(graph.steps) if s.kind is steps.Kind.SOURCE}
+        self._sources: dict[Rows, Step] = {}
         self._model_sites = {step.site for step in (*graph.all(Train), *graph.all(Predict))}
         self._split_sites = {split.site for split in graph.all(Split)}
         self._findings: dict[int, list[Finding]] = defaultdict(list)
@@ -83,6 +83,10 @@ class Boxes:
         return {feed.box for step in ends for feed in self._feeds.get(step, ())}
 
     def _visit(self, step: Step) -> None:
+        if step.kind is steps.Kind.SOURCE and step.rows:
+            first = self._sources.setdefault(step.rows, step)
+            if first.site.cell.path != step.site.cell.path:  # Another program read it before.
+                self._sources[step.rows] = step
         parents = [self._feeds.get(parent, frozenset()) for parent in step.parents]
         feeds = parents[0] if len(parents) == 1 else frozenset().union(*parents)
         self._feeds[step] = feeds

@@ -90,6 +90,8 @@ def by_stage(network: Network) -> Network:
     links = (
         Link(stands_for[source], stands_for[target], edge["side"], edge["rows"])
         for source, target, edge in network.edges(data=True)
+        # A score that tunes a later model would turn the stages upside down.
+        if source.kind != "score" or target.kind == "score"
     )
     merged = connect(first.values(), links)
     drop_shortcuts(merged)

@@ -100,6 +100,9 @@ class Instance(Value):
     def defines(self, name: str) -> bool:
         return self.of.find(name) is not None
 
+    def has(self, name: str) -> bool:
+        return self.defines(name) or self.attributes.get(name) is not None
+
     def bound(self, m: Machine, member: Value) -> Value:
         if not isinstance(member, Function) or member.binding == "static":
             return member

@@ -123,6 +123,11 @@ class Columns:
         """An unknown subset."""
         return Columns(self.named, self.rest, self.dropped, False) if self.certain else self
 
+    def unordered(self, m: Machine) -> Columns:
+        """The same columns, in places that are no longer known."""
+        rest = self.rest or m.step(Kind.OPAQUE, ())
+        return self if self.only else Columns(self.named, rest, self.dropped, self.certain)
+
     def map(self, change: Callable[[Step], Step]) -> Columns:
         named = {label: change(step) for label, step in self.named.items()}
         rest = None if self.rest is None else change(self.rest)

@@ -140,7 +140,12 @@ class Seq(Slot[Items], Value):
 class Map(Slot[Entries], Value):
     """A dictionary. An entry whose key is unknown may stand for many."""
 
-    __slots__ = ()
+    __slots__ = ("factory",)
+
+    def __init__(self, entries: Entries, factory: Value | None = None) -> None:
+        super().__init__(entries)
+        self.factory = factory
+        """What makes the value for a missing key."""
 
     def method(self, call: Call, name: str) -> Value:
         from leaklint.flow.container_methods import map_method
@@ -160,7 +165,16 @@ class Map(Slot[Entries], Value):
         if isinstance(key, Data) and not key.content.plain and key.key() not in self.content:
             return m.world.look_up(m, self, key)
         value = self.get(key.key())
-        if value is None:
+        if (
+            value is None
+            and self.factory
+            and (self.complete if type(key) is Const else not self.content)
+        ):
+            value = m.invoke(self.factory)
+            self.set_item(m, key, value)
+            if type(value) is Seq:
+                value.born = self.born
+        elif value is None:
             entries = self.content.values()
             possible = [v for k, v in entries if type(key) is not Const or type(k) is not Const]
             value = m.one_of(possible) if possible else m.unknown()

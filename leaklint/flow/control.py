@@ -10,11 +10,12 @@ from leaklint.flow import assignment, expressions
 from leaklint.flow.amounts import Amount
 from leaklint.flow.containers import counter
 from leaklint.flow.data import Data
+from leaklint.flow.graph import upstream
 from leaklint.flow.heap import Mark, State
 from leaklint.flow.machine import OpenLoop
 from leaklint.flow.rows import now
 from leaklint.flow.scope import Scope, Variable
-from leaklint.flow.steps import SCORED, Step
+from leaklint.flow.steps import SCORED, Kind, Step
 from leaklint.flow.table import both
 from leaklint.flow.values import NONE, Const, Derived, Items, Value
 
@@ -58,23 +59,33 @@ def branch(m: Machine, test: Value, then: Block, otherwise: Block) -> bool:
     truth = test.truth()
     if truth is not None:
         return then() if truth else otherwise()
-    outer = m.guard
-    m.guard = both(m, outer, _guard(m, test))
+    outer = m.guard, m.among_gaps
+    m.guard, m.among_gaps = both(m, m.guard, _guard(m, test)), m.among_gaps or tests_gaps(test)
     key, paths = test.key(), [then, otherwise]
     if isinstance(key, tuple) and key[:1] == ("not",):
         key, paths = key[1], paths[::-1]
     ended = m.fork([lambda path=path: NONE if path() else None for path in paths], key)
-    m.guard = outer
+    m.guard, m.among_gaps = outer
     return ended is not None
+
+
+def tests_gaps(test: Value) -> bool:
+    """Whether a test asks if one row's value is missing."""
+    table = test.content if type(test) is Data else None
+    return bool(table and table.single and table.mask and table.mask.gaps)
 
 
 def _guard(m: Machine, test: Value) -> Step | None:
     history = test.history(m)
     if history is None or not history.marks:
         return None
-    if history.marks & SCORED:
-        return m.choice(history).step
-    return history
+    if not history.marks & SCORED:
+        return history
+    # One score that is held against a fixed bar, once, chooses nothing.
+    scores = [
+        step for step in upstream([history], SCORED, (Kind.SCORE,)) if step.kind is Kind.SCORE
+    ]
+    return m.choice(history).step if len(scores) > 1 or m.loop_began is not None else None
 
 
 def decided_by(m: Machine, value: Value, test: Value) -> Value:

@@ -175,7 +175,9 @@ def _conditional(m: Machine, node: ast.IfExp) -> Value:
     if truth is not None:
         return evaluate(m, node.body if truth else node.orelse)
     paths = [lambda: evaluate(m, node.body), lambda: evaluate(m, node.orelse)]
+    outer, m.among_gaps = m.among_gaps, m.among_gaps or control.tests_gaps(test)
     value = m.fork(paths) or NONE
+    m.among_gaps = outer
     m.node = node
     return control.decided_by(m, value, test)
 

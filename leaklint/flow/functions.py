@@ -20,6 +20,7 @@ from leaklint.flow.values import NONE, Const, Derived, External, Items, Value
 
 if TYPE_CHECKING:
     from leaklint.flow.classes import Class
+    from leaklint.flow.site import Site
     from leaklint.source.files import Cell
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -104,7 +105,8 @@ class Function(Value):
         scope = Scope(self.scope, f"{self.scope.prefix}{self.name}.")
         for name, value in self._arguments(call).items():
             scope.set(m, name, value)
-        frame = Frame(self, call.args[0] if call.args else None, control.Exits(m), depth, m.arms)
+        receiver = call.args[0] if call.args else None
+        frame = Frame(self, receiver, m.site(), control.Exits(m), depth, m.arms)
         m.cell, m.scope, m.frame, m.loop = self.cell, scope, frame, None
         if m.guard and not m.guard.marks & CHOSEN:
             m.guard = None
@@ -185,6 +187,7 @@ class Runs:
 class Frame:
     function: Function
     receiver: Value | None
+    called_at: Site
     exits: control.Exits
     depth: int
     arms: object

@@ -114,10 +114,10 @@ class Graph:
         return networkx.shortest_path(self.network, start, end)
 
 
-def upstream(steps: Iterable[Step], marks: int = -1, stop: Kind | None = None) -> Iterator[Step]:
+def upstream(steps: Iterable[Step], marks: int = -1, stop: tuple[Kind, ...] = ()) -> Iterator[Step]:
     """These steps and their ancestors, as far as they bear one of the marks.
 
-    A step of the kind `stop` is given, but not what lies beyond it.
+    A step of a kind in `stop` is given, but not what lies beyond it.
     """
     pending = list(steps)
     seen = set()
@@ -127,5 +127,5 @@ def upstream(steps: Iterable[Step], marks: int = -1, stop: Kind | None = None) -
             continue
         seen.add(step)
         yield step
-        if step.kind is not stop:
+        if step.kind not in stop:
             pending.extend(step.parents)

@@ -67,6 +67,8 @@ class Machine:
         self.arms: tuple[Cut, ...] = ()
         self.guard: Step | None = None
         """What the undecided conditions around this code were computed from."""
+        self.among_gaps = False
+        """This code runs for a row depending on whether its value is missing."""
         self.loop: tuple[Exits, Exits] | None = None
         """Where `break` and `continue` lead."""
         self.open_loop: OpenLoop | None = None

@@ -138,6 +138,7 @@ class Rows:
             "divided",
             "grouped",
             "joined",
+            "keys",
             "label",
         ),
         *("name", "parent", "parts", "provenance", "serial", "shuffled", "strands", "transposes"),
@@ -153,6 +154,8 @@ class Rows:
         self.parts: tuple[Rows, ...] = ()
         self.alternatives = False
         """The parts come from different branches, in place of one after the other."""
+        self.keys: dict[Hashable, Rows] | None = None
+        """The parts of a join, by the keys that were given to them."""
         self.joined = False
         self.shuffled = False
         self.grouped = False
@@ -203,13 +206,17 @@ class Rows:
             rows = rows.take(cut)
         return rows
 
-    def narrow(self, by: By, key: Hashable = None) -> Rows:
+    def narrow(self, by: By, key: Hashable = None, of_one_column: bool = False) -> Rows:
         """These rows after a one-sided change. The same key gives the same rows."""
-        if by in (By.CLEANING, By.DISTINCT) and self.joined:
+        if by in (By.CLEANING, By.DISTINCT) and self.joined and not of_one_column:
             by = By.UNKNOWN  # Cleaning a join can remove one of its parts altogether.
         if self.cut and self.cut.division.by is by and self.cut.division.key == key:
             return self
         return self.take(self._division(by, key).side())
+
+    def part(self, label: Hashable) -> Rows:
+        """A member of something unknown. Two of them may be the sides of an unknown split."""
+        return self.take(self._division(By.PART, None).side(label))
 
     def matched(self, other: Rows) -> Rows:
         """The rows that have a partner in another table. Other partners make other rows."""

@@ -13,7 +13,7 @@ from leaklint.flow.graph import upstream
 from leaklint.flow.machine import LimitError, Machine
 from leaklint.flow.operators import binary
 from leaklint.flow.steps import CHOSEN, PREDICTED, Predict
-from leaklint.flow.values import NONE, TRUE, Derived, Items, Value
+from leaklint.flow.values import NEVER, NONE, TRUE, Derived, Items, Value
 
 MOST_STEPS = 200_000
 
@@ -29,10 +29,12 @@ def execute(m: Machine, body: Sequence[ast.stmt]) -> bool:
     return True
 
 
-def _expression(m: Machine, node: ast.Expr) -> None:
+def _expression(m: Machine, node: ast.Expr) -> bool:
     value = expressions.evaluate(m, node.value)
-    if isinstance(value, Data | Derived):
-        m.use(value)  # A notebook shows it.
+    shown = m.cell.number is not None or type(node.value) is not ast.Call
+    if shown and isinstance(value, Data | Derived):
+        m.use(value)
+    return value is not NEVER
 
 
 def _assign(m: Machine, node: ast.Assign) -> None:

@@ -30,6 +30,7 @@ from leaklint.flow.steps import SCORED
 from leaklint.flow.table import Form
 from leaklint.flow.text import concatenated, joined_path
 from leaklint.flow.values import (
+    NEVER,
     NONE,
     Const,
     Derived,
@@ -138,8 +139,7 @@ _handles("dict", "collections.OrderedDict", needs=0)(dictionary)
 
 @_handles("collections.defaultdict", needs=0)
 def _defaultdict(call: Call) -> Value:
-    anything = Derived()
-    return Map({anything: (anything, call.m.invoke(call.args[0]) if call.args else Derived())})
+    return Map({}, call.get(0))
 
 
 @_handles("next")
@@ -265,7 +265,20 @@ def _isinstance(call: Call) -> Value:
     return Derived()
 
 
-@_handles("hasattr", "callable", "issubclass", "id", "repr", "dir", needs=0)
+@_handles("sys.exit", "exit", "quit", "os._exit", needs=0)
+def _exit(call: Call) -> Value:
+    return NEVER
+
+
+@_handles("hasattr", needs=2)
+def _hasattr(call: Call) -> Value:
+    owner, name = call.args[0], constant(call.args[1])
+    if isinstance(owner, Instance) and isinstance(name, str) and owner.model is None:
+        return Const(owner.has(name))
+    return Derived()
+
+
+@_handles("callable", "issubclass", "id", "repr", "dir", needs=0)
 def _fact(call: Call) -> Value:
     return Derived()
 
@@ -278,6 +291,8 @@ def _type(call: Call) -> Value:
 @_handles("getattr", needs=2)
 def _getattr(call: Call) -> Value:
     owner, name = call.args[0], constant(call.args[1])
+    if len(call.args) > 2 and _hasattr(call).truth() is False:
+        return call.args[2]
     return owner.attribute(call.m, name) if isinstance(name, str) else call.m.unknown()
 
 

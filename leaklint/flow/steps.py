@@ -103,11 +103,15 @@ class Learn(Step):
     """Each row takes only from its neighbours on that side."""
     inner: Site | None = None
     """Where the user's own transformer does its learning."""
+    called_at: Site | None = None
+    """The call of the user's function that this step stands in."""
     certain: bool = True
     """False for an unknown class, which may well be an encoder of labels."""
     transforms_new_rows: bool = True
     names_columns: bool = False
     """Each category gets a column of its own name, so no code can mean two things."""
+    aligned: bool = False
+    """Those columns were then replaced by another table's."""
     feeds_model: bool = False
     """It is a step of a pipeline that ends in a model."""
 

@@ -129,6 +129,8 @@ def is_number(value: object) -> bool:
 
 
 NONE = Const(None)
+NEVER = Const(None)
+"""What a call that does not come back gives."""
 TRUE = Const(True)
 FALSE = Const(False)
 
@@ -175,7 +177,7 @@ class Derived(Value):
         return Derived(step, names=self.names, generic=generic, excluded=self.excluded)
 
     def attribute(self, m: Machine, name: str) -> Value:
-        return self.varied(self.step)
+        return m.world.derived_attribute(self, name)
 
     def method(self, call: Call, name: str) -> Value:
         return call.m.world.derived_method(call, self, name)

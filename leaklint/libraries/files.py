@@ -180,7 +180,16 @@ def _data_set(call: Call, name: str) -> Value:
     )
     if not (made or call.constant(None, "return_X_y") is True):
         return Bunch(table) if table.form is Form.TABLE else Data(table)
-    return tuple_of(Bunch(table).attribute(m, part) for part in ("data", "target"))
+    return Bunch(table).pair(m)
+
+
+@family("keras.datasets")
+def _split_data_set(call: Call, name: str) -> Value:
+    m = call.m
+    if name != "load_data":
+        return m.unknown()
+    parts = (keyed_source(m, (m.site(), part), Form.TABLE, label=f"{name}()") for part in range(2))
+    return tuple_of(Bunch(part).pair(m) for part in parts)
 
 
 @dataclass(slots=True, eq=False)
@@ -195,6 +204,9 @@ class Bunch(Value):
         step = self.table.columns.get(m, name)
         columns = Columns({name: step}) if name == "target" else Columns.open(step)
         return Data(self.table.with_columns(columns, Form.FRAME if name == "frame" else None))
+
+    def pair(self, m: Machine) -> Value:
+        return tuple_of(self.attribute(m, name) for name in ("data", "target"))
 
     def item(self, m: Machine, key: Value) -> Value:
         return self.attribute(m, str(constant(key)))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def predictions_in(steps: Sequence[Step]) -> tuple[Predict, ...]:
-    found = upstream(steps, PREDICTED, stop=Kind.PREDICT)
+    found = upstream(steps, PREDICTED, (Kind.PREDICT, Kind.SCORE))
     return tuple(step for step in found if isinstance(step, Predict))
 
 

@@ -35,7 +35,8 @@ def unknown_call(call: Call, callee: Value) -> Value:
             elif isinstance(part, Holder):
                 tables.append(part.contents(m)[0])
             elif isinstance(part, Derived | Estimator) and (step := part.history(m)):
-                others.append(step)
+                if part is value:  # Deeper down it is a setting, such as a class's size.
+                    others.append(step)
                 m.graph.used |= step.marks
     history = both(m, *others)
     main = leading(tables)

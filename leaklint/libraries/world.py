@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.flow.containers import Map, Seq, tables_in
 from leaklint.flow.data import Data
+from leaklint.flow.steps import Kind
 from leaklint.flow.table import Form
 from leaklint.flow.values import NONE, Derived, Value
 from leaklint.libraries import catalogue, unknown
@@ -185,6 +186,11 @@ class Libraries:
             return rows
         whole, part = (each.content._replace(single=False) for each in (rows, removed))
         return indexing.element(row_keys.without_rows(m, whole, Data(part)))
+
+    def derived_attribute(self, receiver: Derived, name: str) -> Value:
+        if name in ("columns", "shape") and receiver.step and receiver.step.kind is Kind.LEARN:
+            return Derived(names=True)  # A table of statistics has the columns that it was made of.
+        return receiver.varied(receiver.step)
 
     def derived_method(self, call: Call, receiver: Derived, name: str) -> Value:
         m = call.m

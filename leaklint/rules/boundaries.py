@@ -39,6 +39,8 @@ class Boundary:
     shuffled: bool = False
     cuts: frozenset[Cut] = frozenset()
     """What sets the two sides of a hand-made split apart."""
+    unlabelled: bool = False
+    """The held-out rows come from a file of their own, and nothing shows that it has outcomes."""
     name: str | None = None
     """The variable that holds the held-out rows."""
     outcome: Table | None = None
@@ -163,6 +165,7 @@ class Boundaries:
             folds=in_loop,
             shuffled=any(cut.even for cut in apart),
             cuts=cuts,
+            unlabelled=not scored and (rows.joined or rows.sources != train.rows.sources),
             name=(made.name if made else None) or rows.name,
         )
 

@@ -29,7 +29,9 @@ class Leak:
     def refit(self) -> bool:
         """Whether held-out rows are processed with what was learned from them alone."""
         boundary, rows = self.boundary, self.learn.rows
-        alone = within(rows, self.use.table.rows) or not overlap(rows, boundary.training)
+        # The windows of a held-out span may begin among the training rows.
+        own_span = within(self.use.table.rows, rows) and not within(boundary.training, rows)
+        alone = (own_span and bool(boundary.cuts)) or not overlap(rows, boundary.training)
         return self.use.on_held_side and alone
 
 
@@ -114,6 +116,8 @@ def _placing_cuts(boundaries: Boundaries) -> set[Cut]:
 
 def _harmless(leak: Leak, graph: Graph) -> bool:
     learn, boundary, use = leak.learn, leak.boundary, leak.use
+    if learn.aligned or (boundary.unlabelled and _reads_outcome_alone(learn, boundary)):
+        return True
     if learn.direction == "earlier" and boundary.ordered:
         return True
     if use.role == "kept" and graph.drawn & graph.mark_of(learn):
@@ -132,6 +136,11 @@ def _harmless(leak: Leak, graph: Graph) -> bool:
     if lone and learn.form != "fit" and learn.rows.sources.isdisjoint(boundary.training.sources):
         return True
     return bool(learn.by) and _groups_held_apart(learn, boundary)
+
+
+def _reads_outcome_alone(learn: Learn, boundary: Boundary) -> bool:
+    read, outcome = learn.reads.columns.only, boundary.outcome and boundary.outcome.columns.only
+    return bool(read and outcome and not origins(read).isdisjoint(origins(outcome)))
 
 
 def _groups_held_apart(learn: Learn, boundary: Boundary) -> bool:

@@ -82,6 +82,8 @@ def _counts(entry: Entry, boundary: Boundary, use: Use, is_outcome: bool) -> boo
         return isinstance(entry.step, Learn | Mix) and (use.role != "train" or entry.on_held_rows)
     if entry.step is None:
         return use.role != "predict" or boundary.train is None
+    if is_outcome and boundary.unlabelled:
+        return False
     return entry.on_held_rows or use.role != "train" or not is_outcome
 
 

@@ -30,9 +30,23 @@ class Forbidden:
     def labels(self) -> set[Hashable]:
         return {each.labels[-1] for each in self.origins if each.labels} | {self.name} - {None}
 
+    @cached_property
+    def in_files(self) -> set[Hashable]:
+        return {
+            labels[0]
+            for root, labels in self.origins
+            if root.kind is Kind.SOURCE and len(labels) == 1
+        }
+
+    def _of_other_file(self, column: Step) -> bool:
+        found = origins(column)
+        return found.isdisjoint(self.origins) and all(root.kind is Kind.SOURCE for root, _ in found)
+
     def is_at(self, step: Step, labels: tuple[Hashable, ...]) -> bool:
         if self.origins:
-            return Origin(step, labels) in self.origins
+            # Another file's column of the same name is the outcome too, once it is read by name.
+            namesake = step.kind is Kind.COLUMN and not labels and step.label in self.in_files
+            return Origin(step, labels) in self.origins or (namesake and self._of_other_file(step))
         if step.kind in (Kind.COLUMN, Kind.ASSIGN) and not labels:
             return step.label == self.name
         return step.kind is Kind.SOURCE and labels == (self.name,) and step.rows in self.sources
@@ -47,7 +61,7 @@ def outcome_at(step: Step) -> Forbidden | None:
     while pending:
         if (each := pending.pop()) not in own:
             own.add(each)
-            pending.extend(same_column(each))
+            pending.extend(() if each.kind is Kind.COLUMN else same_column(each))
     return Forbidden(name_of(step), found, frozenset(own)) if found else None
 
 
@@ -133,7 +147,8 @@ def _further(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_Visit
         ]
     if kind is Kind.CHANGE:
         # What changes the outcome's own column stays in that column.
-        others = () if step in forbidden.own_steps else step.parents[1:]
+        its_own = step in forbidden.own_steps or (labels and labels is not _ANOTHER)
+        others = () if its_own else step.parents[1:]
         return kept + [_Visit(parent, (), crossing) for parent in others]
     if isinstance(step, Apply):
         follows = step.effect not in ("select", "filter", "encode")

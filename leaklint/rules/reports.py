@@ -52,7 +52,7 @@ def learner(learn: Learn) -> str:
 def data_read(learn: Learn) -> str:
     """The user's own words for what a step learns from."""
     site = learn.site
-    quoted = site.receiver() if learn.form == "method" else site.argument()
+    quoted = (learn.form == "method" and site.receiver()) or site.argument()
     return code(quoted or learn.rows.name, "the data")
 
 
@@ -106,6 +106,12 @@ def way(graph: Graph, start: Step, end: Step | None) -> list[Stop]:
 def leak_trace(graph: Graph, leak: Leak, label: str) -> list[Stop]:
     learn, use = leak.learn, leak.use
     inner = [Stop(learn.inner, "note", "this is what it learns")] if learn.inner else []
+    if (
+        learn.called_at
+        and learn.called_at.callee()
+        and learn.called_at.cell.path != learn.site.cell.path
+    ):
+        inner.append(Stop(learn.called_at, "note", "called from here"))
     between = way(graph, learn, use.step) if use.step and not use.is_outcome else []
     between = between or [Stop(leak.apply.site, "apply", "what it learned changes the data here")]
     middle = [*between, held_out(leak.boundary)]

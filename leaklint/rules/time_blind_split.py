@@ -38,7 +38,7 @@ def check(program: Program) -> Iterator[Report]:
 
 
 def _shifts(table: Table) -> list[Step]:
-    steps = upstream(table.columns.steps, SHIFTED, stop=Kind.LEARN)
+    steps = upstream(table.columns.steps, SHIFTED, (Kind.LEARN,))
     return [step for step in steps if step.kind in (Kind.EARLIER, Kind.LATER)]
 
 

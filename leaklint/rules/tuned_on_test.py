@@ -28,7 +28,7 @@ def check(program: Program) -> Iterator[Report]:
         if boundary is None or final.site in choosing:
             continue
         for choice in (
-            step for step in upstream([final], CHOSEN, stop=Kind.CHOICE) if step in choices
+            step for step in upstream([final], CHOSEN, (Kind.CHOICE,)) if step in choices
         ):
             for score in choices[choice]:
                 if not any(each in evaluations for each in score.predictions):
@@ -42,9 +42,7 @@ def check(program: Program) -> Iterator[Report]:
 
 def _scores_behind(choice: Step) -> list[Score]:
     return [
-        step
-        for step in upstream(choice.parents, SCORED, stop=Kind.SCORE)
-        if isinstance(step, Score)
+        step for step in upstream(choice.parents, SCORED, (Kind.SCORE,)) if isinstance(step, Score)
     ]
 
 

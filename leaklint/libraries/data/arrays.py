@@ -58,7 +58,13 @@ def _date(call: Call, name: str) -> Value:
     return _grid(call, name)
 
 
+@function("joblib", "Parallel")
+def _parallel(call: Call, name: str) -> Value:
+    return call.m.external("builtins.list")
+
+
 @function("tqdm rich", "tqdm tqdm_notebook track")
+@function("joblib", "delayed")
 def _progress(call: Call, name: str) -> Value:
     return call.get(0, "iterable") or Derived()
 

@@ -15,8 +15,9 @@ from leaklint.flow.values import Const, Derived, Items, Number, Value
 from leaklint.libraries import display
 from leaklint.libraries.data.column_keys import column_names
 from leaklint.libraries.data.indexing import derived_column, item
+from leaklint.libraries.data.recoding import codes
 from leaklint.libraries.data.row_keys import positions
-from leaklint.libraries.data.statistics import learn, self_applied
+from leaklint.libraries.data.statistics import learn
 from leaklint.libraries.data.storing import Locator
 from leaklint.libraries.data.tables import SPECIAL_FORMS, firm
 
@@ -33,7 +34,7 @@ class Accessor(Value):
 
     def attribute(self, m: Machine, name: str) -> Value:
         if name == "codes":
-            return Data(self_applied(m, self.table, name, "categories", "encode"))
+            return codes(m, self.table)
         return Derived() if name == "categories" else derived_column(m, self.table, name)
 
     def method(self, call: Call, name: str) -> Value:
@@ -93,7 +94,11 @@ def attribute(m: Machine, data: Data, name: str) -> Value:
         case "index":
             index = positions(table.rows, None)
             return Data(index._replace(filtering=table.filtering, term="index"))
-        case "str" | "dt" | "cat":
+        case "codes":
+            return codes(m, table)
+        case "na":
+            return data
+        case "str" | "dt" | "cat" | "list" | "arr" | "struct":
             return Accessor(firm(data, Form.SERIES))
         case "plot" | "style":
             return display.draw(m, [data])

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from leaklint.flow.columns import Columns, Label, Position
 from leaklint.flow.containers import Range, Seq, parts
 from leaklint.flow.data import Data, applied
-from leaklint.flow.steps import Kind, Step
+from leaklint.flow.graph import upstream
+from leaklint.flow.overlap import within
+from leaklint.flow.steps import FIRST_LEARNED, Kind, Learn, Step
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Const, Derived, Items, Slice, Value, constant
 from leaklint.libraries.data.tables import labels_in
@@ -132,6 +134,13 @@ def column_names(table: Table) -> Value:
     if columns.listed and columns.named and all(isinstance(name, str) for name in columns.named):
         return Seq(Items(tuple(map(Const, columns.named)), history=table.selection))
     return Derived(table.selection, ("columns", columns), names=True, excluded=columns.dropped)
+
+
+def note_aligned(table: Table) -> None:
+    """The columns become those of another table, whichever categories these rows had."""
+    for step in upstream(table.columns.steps, -FIRST_LEARNED, (Kind.LEARN,)):
+        if isinstance(step, Learn) and step.names_columns and within(step.rows, table.rows):
+            step.aligned = True
 
 
 def spread_over(m: Machine, columns: Columns, labels: list[Label]) -> list[Step]:

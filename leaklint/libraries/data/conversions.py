@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 TENSORS = "numpy torch tensorflow jax cupy"
 
 
-@method("copy clone astype cast convert_dtypes infer_objects squeeze unsqueeze ravel flatten")
+@method("copy clone cast convert_dtypes infer_objects squeeze unsqueeze ravel flatten")
 @method("toarray todense tocsr tocsc tocoo to cpu cuda detach float double long int half type")
 @method("contiguous item lazy collect compute persist cache rename_axis asfreq to_period")
 @method("to_pandas toPandas to_series repartition with_format to_timestamp tz_localize")
@@ -135,7 +135,7 @@ def _construct(call: Call, name: str) -> Value:
     return Data(table)
 
 
-@function("pandas", "to_numeric to_datetime to_timedelta Categorical Timestamp DatetimeIndex Index")
+@function("pandas", "to_numeric to_datetime to_timedelta Timestamp DatetimeIndex Index")
 def _convert(call: Call, name: str) -> Value:
     value = call.get(0, "arg", "values") or Derived()
     return Data(value.content) if type(value) is Data else value

@@ -60,7 +60,7 @@ def _test_gaps_function(call: Call, name: str) -> Value:
     return _test_gaps(call, value, name)
 
 
-@method("fillna fill_null fill_nan combine_first")
+@method("fillna fill fill_null fill_nan combine_first")
 def _fill(call: Call, data: Data, name: str) -> Value:
     m, table = call.m, firm(data)
     value, strategy = call.get(0, "value", "other") or NONE, call.constant(1, "method", "strategy")
@@ -189,4 +189,5 @@ def _drop_gaps(call: Call, data: Data, name: str) -> Value:
     if labels and len(labels) == 1:
         present = missing(m, take_columns(m, table, Const(labels[0]))).opposite
         return result(call, data, table.with_rows(table.rows.take_all(present)))
-    return result(call, data, table.with_rows(table.rows.narrow(By.CLEANING, table.columns.only)))
+    only = table.columns.only
+    return result(call, data, table.with_rows(table.rows.narrow(By.CLEANING, only, bool(only))))

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 from leaklint.flow.columns import Columns, Position
 from leaklint.flow.containers import Seq, map_rows, tables_in, tuple_of
 from leaklint.flow.data import Data
-from leaklint.flow.rows import By
 from leaklint.flow.steps import Kind
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Const, Derived, Either, Items, Slice, Value, constant
-from leaklint.libraries.data.column_keys import column_names, take_columns
+from leaklint.libraries.data.column_keys import column_names, note_aligned, take_columns
 from leaklint.libraries.data.elementwise import combined
 from leaklint.libraries.data.row_keys import is_position, take_rows
 from leaklint.libraries.data.tables import as_table, firm, has_rows, one_column
@@ -80,7 +79,10 @@ def item(m: Machine, data: Data, key: Value, by_label: bool = False) -> Value:
         table = take_rows(m, table, rows)
     if columns is not ALL:
         table = take_columns(m, table, columns)
+    if isinstance(key, Derived) and isinstance(key.term, tuple) and key.term[0] == "columns":
+        note_aligned(table)
     is_view = isinstance(rows, Slice) and table.form is not Form.FRAME and not by_label
+    is_view = is_view and not isinstance(columns, Seq | Data)
     return Data(table, (data, key) if is_view else None)
 
 
@@ -100,7 +102,7 @@ def _member(m: Machine, data: Data, key: Const) -> Data:
     table = data.content
     label = Position(key.value) if isinstance(key.value, int) else key.value
     step = table.columns.get(m, label)
-    rows = table.rows if table.rows.divided else table.rows.narrow(By.PART, label)
+    rows = table.rows if table.rows.divided else table.rows.part(label)
     columns = Columns({label: step}) if isinstance(label, str) else Columns.open(step)
     return Data(table.with_columns(columns, term=step).with_rows(rows), (data, key))
 
@@ -145,7 +147,7 @@ def unpack(m: Machine, data: Data, count: int) -> list[Value]:
     for label in map(Position, range(count)):
         rows = table.rows if table.single else table.rows.transposes
         part = table.with_columns(Columns.open(m.graph.column(whole, label, m.site())))
-        parts.append(Data(part.with_rows(rows or table.rows.narrow(By.PART, label))))
+        parts.append(Data(part.with_rows(rows or table.rows.part(label))))
     return parts
 
 

@@ -16,7 +16,15 @@ from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Derived, Value, constant, history_of
 from leaklint.libraries.data.row_keys import index_mask
 from leaklint.libraries.data.sampling import copied
-from leaklint.libraries.data.tables import as_table, firm, has_rows, influence, seen_from, together
+from leaklint.libraries.data.tables import (
+    as_table,
+    firm,
+    has_rows,
+    influence,
+    labels_in,
+    seen_from,
+    together,
+)
 from leaklint.libraries.registry import function, method
 
 if TYPE_CHECKING:
@@ -108,7 +116,13 @@ def _concatenate(call: Call, name: str) -> Value:
     end_to_end = name == "hstack" and vectors and not same_rows
     if (sideways and not end_to_end) or axis not in (0, "index", "rows"):
         return Data(beside(m, tables, others))
-    return Data(below(m, tables, name))
+    joined = below(m, tables, name)
+    keys = labels_in(call.get(None, "keys")) or (
+        list(listed.content) if type(listed) is Map else []
+    )
+    if len(keys) == len(tables):
+        joined.rows.keys = {key: table.rows for key, table in zip(keys, tables, strict=True)}
+    return Data(joined)
 
 
 @function("numpy", "append union1d")

@@ -75,7 +75,7 @@ def _slice(call: Call, data: Data, name: str) -> Value:
     return Data(take_rows(call.m, data.content, Slice(start, stop)))
 
 
-@method("take gather")
+@method("take gather xs")
 def _take(call: Call, data: Data, name: str) -> Value:
     take = take_rows if across_rows(call.get(1, "axis")) else take_columns
     return Data(take(call.m, data.content, call.get(0, "indices") or Derived()))

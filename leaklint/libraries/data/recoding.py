@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from leaklint.flow.columns import Columns, Label
 from leaklint.flow.containers import tuple_of
 from leaklint.flow.data import Data, applied
+from leaklint.flow.origins import same_column
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Derived, Value, history_of
@@ -17,7 +18,10 @@ from leaklint.libraries.registry import function, method
 
 if TYPE_CHECKING:
     from leaklint.flow.call import Call
+    from leaklint.flow.machine import Machine
     from leaklint.libraries.catalogue.entries import Scaling
+
+_LISTED = object()
 
 
 @method("rank qcut bin_quantiles bin_ranks")
@@ -37,17 +41,50 @@ def _bins(call: Call, name: str) -> Value:
     return tuple_of([binned, edges]) if call.constant(None, "retbins") is True else binned
 
 
+@function("pandas", "CategoricalDtype")
+def _category_type(call: Call, name: str) -> Value:
+    listed = call.get(0, "categories")
+    return Derived(listed.history(call.m), _LISTED) if listed else Derived()
+
+
+@function("pandas", "Categorical")
+def _categorical(call: Call, name: str) -> Value:
+    data = Data(as_table(call.m, call.get(0, "values")))
+    return _retyped(call.m, data, _category_type(call.without_first(), name))
+
+
+@method("astype")
+def _astype(call: Call, data: Data, name: str) -> Value:
+    return _retyped(call.m, data, call.get(0, "dtype"))
+
+
+def _retyped(m: Machine, data: Data, kind: Value | None) -> Value:
+    table = data.content
+    if not (type(kind) is Derived and kind.term == _LISTED):
+        return Data(table)
+    columns = combined(m, table, [kind], "encode").columns
+    return Data(table.with_columns(columns.map(lambda s: m.step(Kind.CHANGE, (s,), label=_LISTED))))
+
+
+def codes(m: Machine, table: Table) -> Value:
+    """The numbers of categories, which depend on the rows unless the categories were listed."""
+    steps = table.columns.steps
+    while steps and steps[0].label != _LISTED:
+        steps = same_column(steps[0])
+    return Data(table if steps else self_applied(m, table, "codes", "categories", "encode"))
+
+
 @method("factorize")
 def _factorize(call: Call, data: Data, name: str) -> Value:
-    codes = self_applied(call.m, data.content, name, "categories", "encode")
-    return tuple_of([Data(codes), Derived()])
+    numbered = self_applied(call.m, data.content, name, "categories", "encode")
+    return tuple_of([Data(numbered), Derived()])
 
 
 @function("pandas", "factorize")
 def _factorize_function(call: Call, name: str) -> Value:
     table = as_table(call.m, call.get(0, "values"))
-    codes = self_applied(call.m, table, name, "categories", "encode", form="function")
-    return tuple_of([Data(codes), Derived()])
+    numbered = self_applied(call.m, table, name, "categories", "encode", form="function")
+    return tuple_of([Data(numbered), Derived()])
 
 
 @function("pandas", "get_dummies")

@@ -51,6 +51,8 @@ def take_rows(m: Machine, table: Table, key: Value) -> Table:
 
 def _take(m: Machine, table: Table, key: Value) -> Table:
     rows = table.rows
+    if rows.keys and type(key) is Const and key.value in rows.keys:
+        return table.with_rows(rows.keys[key.value])
     if isinstance(key, Slice):
         return table.with_rows(_sliced(m, rows, key))
     if is_position(key):

@@ -45,7 +45,8 @@ def _drawn(
     by = By.SHUFFLING if whole and not replaces else By.CHANCE
     drawn = table.with_rows(table.rows.take(chance(call, by, table.rows, *sizes)))
     m.graph.cut_sites.setdefault(drawn.rows, m.site())
-    return copied(m, drawn, what) if replaces else drawn
+    form = "method" if what == "sample" else "function"
+    return copied(m, drawn, what, form) if replaces else drawn
 
 
 @method("sample")
@@ -151,5 +152,5 @@ def blank(m: Machine, size: Value | None) -> Table:
 @method("repeat")
 def _repeat(call: Call, data: Data, name: str) -> Value:
     table = data.content
-    along_rows = table.form is Form.INDEX or call.constant(1, "axis") == 0
+    along_rows = table.term == "index" or call.constant(1, "axis") == 0
     return Data(copied(call.m, table, name) if along_rows else table)

@@ -10,7 +10,7 @@ from leaklint.flow.data import Data
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import NONE, Const, Derived, Value, constant
 from leaklint.libraries.data.applying import is_callable
-from leaklint.libraries.data.column_keys import drop_columns, renamed, take_columns
+from leaklint.libraries.data.column_keys import drop_columns, note_aligned, renamed, take_columns
 from leaklint.libraries.data.indexing import item
 from leaklint.libraries.data.row_keys import without_rows
 from leaklint.libraries.data.statistics import across_rows
@@ -147,5 +147,5 @@ def _align(call: Call, data: Data, name: str) -> Value:
 
 
 def _aligned(table: Table) -> Table:
-    """The columns are now those of another table, whichever categories these rows had."""
+    note_aligned(table)
     return table.with_columns(table.columns.some())

@@ -52,6 +52,7 @@ def learn(m: Machine, table: Table, what: str, learns: Learned = "values", **det
         learns=learns,
         what=what,
         reads=table,
+        called_at=m.frame.called_at if m.frame and own_fit is None else None,
         feeds_model=memory(m).feeds_model,
         **details,
     )

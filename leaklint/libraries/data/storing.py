@@ -115,7 +115,7 @@ def _choice_of(m: Machine, key: Value, table: Table) -> Step | None:
     differently from changing them all.
     """
     history = names_history(m, key)
-    learned = upstream([history] if history else [], -FIRST_LEARNED, stop=Kind.LEARN)
+    learned = upstream([history] if history else [], -FIRST_LEARNED, (Kind.LEARN,))
     if any(isinstance(step, Learn) and step.learns == "values" for step in learned):
         return applied(m, history, table.rows)
     return None

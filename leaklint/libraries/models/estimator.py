@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from leaklint.flow.call import Call
@@ -15,7 +15,7 @@ from leaklint.flow.functions import Method
 from leaklint.flow.heap import Slot, tick
 from leaklint.flow.steps import CHOSEN, Kind, Learn, Predict, Step, Train
 from leaklint.flow.table import Form, Table, both
-from leaklint.flow.values import NONE, Const, Derived, Either, Value, history_of
+from leaklint.flow.values import Const, Derived, Either, Value, history_of
 from leaklint.libraries import scoring
 from leaklint.libraries.data.tables import Holder, as_table
 
@@ -32,7 +32,6 @@ PREDICTS = frozenset(
 _SCORES = frozenset({"score", "evaluate", "evaluate_generator"})
 _RETURN_SELF = frozenset({"set_output", "to", "cuda", "cpu", "eval", "float", "double", "half"})
 _X_NAMES = ("X", "x", "raw_documents", "data", "dataset", "texts", "exog", "generator")
-_DEEPEST_CLONE = 10
 
 
 class Fitted(NamedTuple):
@@ -213,33 +212,39 @@ def run(m: Machine, estimator: Value, name: str, X: Table, y: Table | None = Non
     return estimator.method(Call(m, [Data(X), *([Data(y)] if y else [])]), name)
 
 
-def cloned(m: Machine, value: Value, depth: int = 0, fitted: bool = False) -> Value:
+def cloned(m: Machine, value: Value, fitted: bool = False) -> Value:
     """A copy of any estimator, as `sklearn.clone` makes it, or with what it has learned."""
-    if depth > _DEEPEST_CLONE:
-        return value
+    copies: dict[Value, Value] = {}
+
+    def copy_of(value: Value) -> Value:
+        if value not in copies:
+            copies[value] = value  # What refers back to itself keeps the original.
+            copies[value] = _copied(m, value, fitted, copy_of)
+        return copies[value]
+
+    return copy_of(value)
+
+
+def _copied(m: Machine, value: Value, fitted: bool, copy_of: Callable[[Value], Value]) -> Value:
     if isinstance(value, Estimator):
         twin = value.clone(m)
-        twin.params = {k: cloned(m, v, depth + 1, fitted) for k, v in value.params.items()}
-        if fitted or twin is value:
-            twin.content = value.content
+        if twin is not value:
+            twin.params = {name: copy_of(each) for name, each in value.params.items()}
+            twin.content = value.content if fitted else twin.content
         return twin
     if type(value) is Seq:
         items = value.content
-        known = tuple(cloned(m, item, depth + 1, fitted) for item in items.known)
-        rest = items.rest and cloned(m, items.rest, depth + 1, fitted)
+        known, rest = tuple(map(copy_of, items.known)), items.rest and copy_of(items.rest)
         return Seq(items._replace(known=known, rest=rest), value.kind)
     if type(value) is Map:
-        entries = value.content.items()
-        return Map({k: (key, cloned(m, v, depth + 1, fitted)) for k, (key, v) in entries})
+        return Map({k: (key, copy_of(each)) for k, (key, each) in value.content.items()})
     if type(value) is Either:
-        return Either(tuple(cloned(m, option, depth + 1, fitted) for option in value.options))
+        return Either(tuple(map(copy_of, value.options)))
     if isinstance(value, Instance):
         instance = Instance(value.of)
-        instance.model = value.model and cloned(m, value.model, depth + 1, fitted)
+        instance.model = value.model and copy_of(value.model)
         for name, variable in value.attributes.variables.items():
-            if fitted or not name.endswith("_"):
-                instance.attributes.set(
-                    m, name, cloned(m, variable.content or NONE, depth + 1, fitted)
-                )
+            if variable.content is not None and (fitted or not name.endswith("_")):
+                instance.attributes.set(m, name, copy_of(variable.content))
         return instance
     return Data(value.content) if type(value) is Data else value

@@ -34,7 +34,7 @@ class Network(Estimator):
     def _prepared(self, m: Machine, X: Table) -> Table:
         """The predictors after any layers that were adapted to data."""
         history = self.params["layers"].history(m)
-        steps = upstream([history] if history else [], -FIRST_LEARNED, stop=Kind.LEARN)
+        steps = upstream([history] if history else [], -FIRST_LEARNED, (Kind.LEARN,))
         adapted = [step for step in steps if type(step) is Learn and step.form == "fit"]
         return X.with_columns(X.columns.changed_by(m, applied(m, both(m, *adapted), X.rows)))
 

@@ -25,13 +25,22 @@ def _is_network(instance: Instance) -> bool:
     return any(name.endswith(_NETWORKS) for name in instance.of.externals)
 
 
+def _is_transformer(instance: Instance) -> bool:
+    """Whether its class transforms, and does not predict unless a base class does that for all."""
+    for ancestor in instance.of.order:
+        names = ancestor.members.variables
+        if "predict" in names:
+            return False
+        if "transform" in names or "fit_transform" in names:
+            return True
+    return False
+
+
 def own_method(call: Call, instance: Instance, name: str) -> Value:
     if not instance.defines(name) or (name == "forward" and _is_network(instance)):
         return inherited_method(call, instance, name)
-    transforms = instance.defines("transform") or instance.defines("fit_transform")
-    if name in ("fit", "fit_transform", "partial_fit") and transforms:
-        if not instance.defines("predict"):
-            return _fit_transformer(call, instance, name)
+    if name in ("fit", "fit_transform", "partial_fit") and _is_transformer(instance):
+        return _fit_transformer(call, instance, name)
     if (name == "fit" or name in PREDICTS) and instance.defines("fit") and call.args:
         if instance.defines("predict") and not _is_network(instance):
             return _as_model(call, instance, name)

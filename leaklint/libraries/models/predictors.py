@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from leaklint.flow.columns import Columns
@@ -9,7 +10,7 @@ from leaklint.flow.containers import Seq, parts, tuple_of
 from leaklint.flow.data import Data, applied
 from leaklint.flow.steps import Kind, Step, Train
 from leaklint.flow.table import Form, Table, both
-from leaklint.flow.values import Const, Derived, Value, constant
+from leaklint.flow.values import Derived, Value, constant
 from leaklint.libraries import scoring
 from leaklint.libraries.catalogue import entries
 from leaklint.libraries.data.statistics import learn
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from leaklint.flow.call import Call
     from leaklint.flow.machine import Machine
 
+_NAMED = re.compile(r"\b(?<!\.)[^\W\d]\w*\b(?![.(])")
+"""A column in a formula: a name that is neither a function nor a module."""
 _STOPPING = ("early_stopping_rounds", "early_stopping_round", "od_wait")
 
 
@@ -81,6 +84,7 @@ class Model(Estimator):
         stops = any(constant(options.get(name)) for name in _STOPPING)
         # CatBoost keeps the best round of its own accord.
         keeps_best = constant(options.get("use_best_model"), self.name.startswith("CatBoost"))
+        stops = stops or "X_val" in options
         if score and (stops or keeps_best or watchers(options.get("callbacks"))):
             self.influenced(call.m, call.m.step(Kind.CHOICE, (score,)))
 
@@ -96,15 +100,28 @@ class Model(Estimator):
 class Regression(Model):
     """A model of statsmodels, which takes its data first and is fitted later."""
 
-    __slots__ = ("data",)
+    __slots__ = ("data", "terms")
 
     def __init__(self, call: Call, name: str, entry: entries.Model) -> None:
         super().__init__(call, name, entry)
         m, first, second = call.m, call.get(0, "endog", "formula"), call.get(1, "exog", "data")
-        by_formula = name.islower() or type(first) is Const
         X = as_table(m, second or first)
-        y = as_table(m, first) if second and not by_formula else None
-        self.data = X.with_columns(X.columns.some()) if by_formula else X, y
+        self.terms: list[str] | None = None
+        y = as_table(m, first) if second else None
+        if name.islower():
+            left, _, right = str(constant(first)).partition("~")
+            outcome, self.terms = _NAMED.findall(left), _NAMED.findall(right)
+            y = X.with_columns(X.columns.select(m, outcome)) if self.terms else None
+        self.data = self._predictors(m, X), y
+
+    def _predictors(self, m: Machine, X: Table) -> Table:
+        """The columns that its formula names, if it has one."""
+        if self.terms is None:
+            return X
+        return X.with_columns(X.columns.select(m, self.terms) if self.terms else X.columns.some())
+
+    def predict(self, m: Machine, X: Table) -> Table:
+        return super().predict(m, self._predictors(m, X))
 
     def method(self, call: Call, name: str) -> Value:
         if name.startswith("fit"):

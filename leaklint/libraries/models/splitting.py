@@ -42,6 +42,7 @@ def split(
     draw = (seed_key or m.site()) if shuffled else None
     # Each row is held out by some fold, so folds cut across any subset, as chance does.
     by = By.CHANCE if shuffled or folds or tables[0].rows.shuffled else By.ORDER
+    details["shuffled"] = shuffled or tables[0].rows.shuffled
     division = m.graph.division(by, (what, draw, settings, tables[0].rows), seed_key)
     parents = tuple(step for table in tables for step in table.steps)
     for table in tables:
@@ -153,12 +154,11 @@ class Splitter(Value):
     def method(self, call: Call, name: str) -> Value:
         if name != "split":
             return Derived()
-        m, y = call.m, table_of(call.m, call.get(1, "y"))
-        X = as_table(m, call.get(0, "X"))
-        return self._folds(m, X, y, call.get(2, "groups"))
+        # The `y` of `split` only places the cut.
+        return self._folds(call.m, as_table(call.m, call.get(0, "X")), call.get(2, "groups"))
 
-    def _folds(self, m: Machine, X: Table, y: Table | None, groups: Value | None) -> Seq:
-        division = self.divide(m, [X, *([y] if y else [])], groups, self.name)
+    def _folds(self, m: Machine, X: Table, groups: Value | None) -> Seq:
+        division = self.divide(m, [X], groups, self.name)
         index = positions(X.rows, X.rows)
         pair = tuple_of(Data(side(index, division, number)) for number in (0, 1))
         once = constant(self.params.get("n_splits")) == 1
@@ -168,7 +168,7 @@ class Splitter(Value):
         """The splitters of `sklearn.cross_validation` took the rows first, and were iterated."""
         first = next(iter(self.params.values()), Derived())
         table = table_of(m, first) or positions_up_to(m, ZERO, first.amount())
-        return self._folds(m, table.with_columns(Columns({})), None, None).content
+        return self._folds(m, table.with_columns(Columns({})), None).content
 
 
 def folded(

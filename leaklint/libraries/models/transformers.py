@@ -15,6 +15,7 @@ from leaklint.libraries.catalogue import entries
 from leaklint.libraries.data.row_keys import filtered
 from leaklint.libraries.data.sampling import copied
 from leaklint.libraries.data.statistics import learn
+from leaklint.libraries.data.storing import store
 from leaklint.libraries.data.tables import as_table, labels_in
 from leaklint.libraries.models.estimator import Estimator, inputs, settings_in
 from leaklint.libraries.models.loaders import Records
@@ -87,7 +88,7 @@ class Transformer(Estimator):
         change = applied(m, self.history(m), X.rows, _EFFECTS.get(learns, "values"))
         change = both(m, change, self.content.settings, self._given_to_it(m, X))
         if learns == "columns":
-            selected = X.with_columns(X.columns.some(), Form.TABLE)
+            selected = X.with_columns(X.columns.unordered(m), Form.TABLE)
             return selected._replace(selection=both(m, X.selection, change))
         labels = self._labels()
         columns = X.columns.select(m, labels) if labels else X.columns
@@ -99,7 +100,8 @@ class Transformer(Estimator):
             columns = columns.changed_by(m, mixed) if learns == "fill" else Columns.open(mixed)
         else:
             columns = columns.changed_by(m, change)
-            columns = columns if entry.columnwise or columns.only else columns.some()
+            if not (entry.columnwise or columns.only):
+                columns = columns.some() if learns == "categories" else columns.unordered(m)
         if labels:
             return X.with_columns(X.columns.put(m, self._outputs(m, columns)))
         return X.with_columns(columns, Form.TABLE if X.form is not Form.PREDICTIONS else None)
@@ -118,6 +120,20 @@ class Transformer(Estimator):
         if len(names) == len(columns.named):
             return dict(zip(names, columns.named.values(), strict=True))
         return dict.fromkeys(names, columns.step(m))
+
+    def method(self, call: Call, name: str) -> Value:
+        # fancyimpute once called it `complete`.
+        result = super().method(call, "fit_transform" if name == "complete" else name)
+        given = call.get(0, "X")
+        overwrites = constant(self.params.get("copy")) is False and name.endswith("transform")
+        if (
+            overwrites
+            and type(given) is Data
+            and type(result) is Data
+            and given.content.form is Form.ARRAY
+        ):
+            store(call.m, given, result.content._replace(form=Form.ARRAY))
+        return result
 
     def call(self, call: Call) -> Value:
         return self.method(call, "transform")  # A Keras layer.

@@ -94,6 +94,7 @@ def applied(
     """The step at which something that has no rows of its own changes these rows."""
     if learned is None or not learned.marks:
         return None
+    rows = rows.transposes or rows
     if m.among_gaps and effect == "values":
         effect = "fill"
     return m.add(Apply(Kind.APPLY, m.site(), (learned,), rows=rows, effect=effect, cuts=cuts))

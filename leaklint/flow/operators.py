@@ -118,7 +118,7 @@ def _test(m: Machine, symbol: str, left: Value, right: Value) -> Value | None:
         items = right.items(m)
         if items.complete and all(type(item) is Const for item in items.known):
             return Const(any(item.key() == left.key() for item in items.known))
-    if type(right) is Data and type(left) is not Data:
+    if type(right) is Data and type(left) is not Data and not right.content.single:
         return Derived()
     return None
 

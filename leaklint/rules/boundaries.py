@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from leaklint.flow.amounts import ONE, ZERO
+from leaklint.flow.amounts import ZERO, Amount
 from leaklint.flow.graph import Graph, upstream
 from leaklint.flow.overlap import bounds, disjoint, opposed, overlap
 from leaklint.flow.rows import By, Cut, Division, Interval, Rows
@@ -272,8 +272,7 @@ def _beyond(rows: Rows, training: Rows) -> Rows | None:
                         and theirs.stop is not None
                         and _is_later(mine, theirs, whole)
                     ):
-                        end = mine.stop or whole.length
-                        return whole.slice(end - ONE, end)
+                        return whole.slice(mine.start + Amount.unknown("past the edge"), mine.stop)
             high, low = bounds(other), bounds(cut)
             if high and low and high.subject == low.subject:
                 if (high.low, low.high) == (None, None) and None not in (high.high, low.low):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from leaklint.flow.amounts import ZERO
+from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Range, Seq, list_of, map_rows
 from leaklint.flow.data import Data, source
 from leaklint.flow.rows import By, Cut, Rows
@@ -134,6 +135,8 @@ def _random_numbers(call: Call, name: str) -> Value:
     if (history := history_of(m, bounds)) is not None:
         return Derived(history)
     size = call.get(2 if takes_bounds else 0, "size")
+    if name in ("rand", "randn") and len(call.args) > 1:
+        size = list_of(call.args)
     if size is None:
         return Number()
     if name in ("randint", "integers") and bounds and rows_of_length(bounds[-1].amount()):
@@ -146,6 +149,8 @@ def blank(m: Machine, size: Value | None) -> Table:
     first = size.content.all[:1] if type(size) is Seq else (size,) if size else ()
     rows = rows_of_length(first[0].amount()) if first else None
     table = source(m, Form.ARRAY)
+    if type(size) is not Seq or len(size.content.all) == 1:
+        table = table.with_columns(Columns({None: table.columns.steps[0]}))
     return table if rows is None else table.with_rows(rows)
 
 

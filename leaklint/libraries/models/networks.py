@@ -8,7 +8,7 @@ from leaklint.flow.call import Call
 from leaklint.flow.containers import Seq, list_of, tuple_of
 from leaklint.flow.data import Data, applied
 from leaklint.flow.graph import upstream
-from leaklint.flow.steps import CHOSEN, FIRST_LEARNED, Kind, Learn, Train
+from leaklint.flow.steps import CHOSEN, FIRST_LEARNED, SCORED, Kind, Learn, Score
 from leaklint.flow.table import Table, both
 from leaklint.flow.values import NONE, Derived, Value, constant
 from leaklint.libraries import scoring
@@ -98,12 +98,17 @@ class Network(Estimator):
 def backward(m: Machine, loss: Value) -> None:
     """The forward passes behind a loss turn out to be training."""
     history = loss.history(m)
-    truth = getattr(history, "truth", None)
-    for forward in scoring.predictions_in([history] if history else []):
+    steps = [history] if history else []
+    scores = [s for s in upstream(steps, SCORED, (Kind.SCORE,)) if isinstance(s, Score)]
+    truth = scores[0].truth if scores else None
+    forwards = [forward for score in scores for forward in score.predictions]
+    for forward in forwards or scoring.predictions_in(steps):
         forward.training = True
         if isinstance(model := forward.model, Estimator):
-            fit: Train = trained(m, model, forward.features._replace(single=False), truth)
-            fit.site = forward.site
+            here = m.site()
+            m.cell, m.node = forward.site
+            fit = trained(m, model, forward.features._replace(single=False), truth)
+            m.cell, m.node = here
             model.remember(m, fit, add=True)
 
 

@@ -25,6 +25,7 @@ from leaklint.libraries.models.estimator import (
 )
 from leaklint.libraries.models.splitting import cross_validated, folded
 from leaklint.libraries.models.transformers import parameters
+from leaklint.libraries.registry import family, function
 
 if TYPE_CHECKING:
     from leaklint.flow.call import Call
@@ -130,6 +131,12 @@ class Regression(Model):
         if name == "predict" and table_of(call.m, call.get(0, "exog")) is None:
             return Derived()
         return super().method(call, name)
+
+
+@family("statsmodels.formula")
+@function("statsmodels", "from_formula")
+def _from_formula(call: Call, name: str) -> Value:
+    return Regression(call, name.lower(), entries.Model(outcome_first=True))
 
 
 class Search(Estimator):

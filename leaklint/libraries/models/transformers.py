@@ -124,6 +124,8 @@ class Transformer(Estimator):
     def method(self, call: Call, name: str) -> Value:
         # fancyimpute once called it `complete`.
         result = super().method(call, "fit_transform" if name == "complete" else name)
+        if (held := call.get(None, "X_test")) is not None:
+            return tuple_of([result, Data(self.transform(call, as_table(call.m, held)))])
         given = call.get(0, "X")
         overwrites = constant(self.params.get("copy")) is False and name.endswith("transform")
         if (

@@ -1,6 +1,7 @@
 """`leaklint check`."""
 
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -40,10 +41,17 @@ _WITHOUT_SUMMARY = ("github", "gitlab", "junit", "sarif")
     help="`text` shows errors with their source, `full` warnings too, and `concise` neither.",
 )
 @click.option("-o", "--output-file", type=options.FILE, help="Write the report to this file.")
+@click.option("--fix", is_flag=True, help="Mend the leaks that have a safe fix, in place.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
 @click.option("--statistics", is_flag=True, help="Count the findings of each rule instead.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @click.option("-q", "--quiet", is_flag=True, help="Print nothing when there is nothing to report.")
-@click.option("--color", type=click.Choice(["auto", "always", "never"]), default="auto")
+@click.option(
+    "--color",
+    type=click.Choice(["auto", "always", "never"]),
+    default="auto",
+    help="By default, only a terminal gets colour.",
+)
 @click.option("--baseline", metavar="FILE", help="Hide the findings in this baseline.")
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings into the baseline.")
 @click.option("--no-baseline", is_flag=True, help="Show the findings in the baseline too.")
@@ -57,6 +65,8 @@ def check(
     paths: tuple[Path, ...],
     output_format: str,
     output_file: Path | None,
+    fix: bool,
+    diff: bool,
     statistics: bool,
     strict: bool,
     quiet: bool,
@@ -78,16 +88,29 @@ def check(
         raise click.UsageError("--write-baseline and --no-baseline cannot be used together.")
     if statistics and output_format not in _EXPANDED_LEVELS:
         raise click.UsageError(f"--statistics prints text, so it cannot give {output_format}.")
+    if (fix or diff) and write_baseline:
+        raise click.UsageError("--write-baseline cannot be used with --fix or --diff.")
     options.refuse_to_overwrite_source(output_file)
     request = options.request(paths, **flags)
+    if fix and not diff and request.overlay:
+        raise click.UsageError("--fix cannot write to standard input. Use --diff.")
+    run = partial(
+        checking.check,
+        request,
+        jobs=jobs,
+        use_cache=not no_cache,
+        baseline="write" if write_baseline else "skip" if no_baseline else "use",
+    )
     with streams.progress_bar(wanted=not quiet) as progress:
-        report = checking.check(
-            request,
-            jobs=jobs,
-            use_cache=not no_cache,
-            baseline="write" if write_baseline else "skip" if no_baseline else "use",
-            progress=progress,
-        )
+        report = run(progress=progress)
+    if fix or diff:
+        from leaklint.cli import fixing
+
+        if diff:
+            fixing.diff(request, report, output_file, color, quiet=quiet)
+            return _verdict(report, strict)
+        if fixing.fix(request, report, quiet=quiet):
+            report = run()
 
     silent = quiet and not (report.findings or report.notices or report.faults)
     if output_format not in _EXPANDED_LEVELS:
@@ -101,9 +124,12 @@ def check(
     streams.deliver(text, output_file)
     if not silent and (output_file or output_format in _WITHOUT_SUMMARY):
         streams.write(_writer(sys.stderr, color).closing(report), sys.stderr)
+    return _verdict(report, strict)
+
+
+def _verdict(report: "Report", strict: bool) -> int:
     for fault in report.faults:
         streams.complain(fault)
-
     if report.faults:
         return 2
     return 1 if report.errors or (strict and report.findings) else 0

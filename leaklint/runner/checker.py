@@ -70,13 +70,15 @@ class Checker:
             if not any(cell.tree.body for cell in source.cells):
                 return Result(unread=tuple(unread), answers=answers)
             from leaklint.analysis import analyse
+            from leaklint.fix.marking import Marker
 
+            marked = Marker(self.project)
             analysis = analyse(source, self.project, self._declarations)
             others = [q[1] for q in answers if q[0] == "load" and q[1] != path]
             unread += (finding for other in others for finding in self._unread(other, answers))
-        return Result(
-            analysis.findings, tuple(unread), analysis.called, analysis.if_uncalled, answers
-        )
+            findings = tuple(map(marked, analysis.findings))
+            if_uncalled = tuple((name, marked(each)) for name, each in analysis.if_uncalled)
+        return Result(findings, tuple(unread), analysis.called, if_uncalled, answers)
 
     def _unread(self, path: str, answers: Answers) -> list[Finding]:
         """The problems of a file that the program imports, or that may write its data."""

@@ -1,0 +1,51 @@
+"""What `--fix` and `--diff` print."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from leaklint.checking import Request
+from leaklint.cli import streams
+from leaklint.fix.mending import Mended, mend
+from leaklint.report.escaping import for_log
+from leaklint.report.result import Report
+from leaklint.report.wording import count, place
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def fix(request: Request, report: Report, *, quiet: bool) -> bool:
+    """Mend the files, and tell whether any of them changed."""
+    results = mend(request, report.findings, write=True)
+    _account(results, "Fixed", quiet=quiet)
+    return any(each.fixed for each in results)
+
+
+def diff(request: Request, report: Report, file: Path | None, color: str, *, quiet: bool) -> None:
+    results = mend(request, report.findings, write=False)
+    text = "".join(each.diff() for each in results if each.fixed)
+    if not file and streams.is_terminal(sys.stdout):
+        text = "\n".join(map(for_log, text.expandtabs().split("\n")))
+    if color == "always" or (not file and streams.wants_colour(sys.stdout, color)):
+        text = "\n".join(map(_painted, text.split("\n")))
+    streams.deliver(text, file)
+    _account(results, "Would fix", quiet=quiet)
+
+
+def _painted(line: str) -> str:
+    return click.style(line, fg=_COLOURS[line[0]]) if line[:1] in _COLOURS else line
+
+
+def _account(results: list[Mended], verb: str, *, quiet: bool) -> None:
+    lines = [
+        for_log(f"{place(finding)}: no fix for {finding.rule}: {reason}")
+        for each in results
+        for finding, reason in each.refusals
+    ]
+    if changed := [each for each in results if each.fixed]:
+        fixed = count(sum(each.fixed for each in changed), "finding")
+        lines.append(f"{verb} {fixed} in {count(len(changed), 'file')}.")
+    elif not quiet:
+        lines.append("Nothing was fixed." if lines else "Nothing to fix.")
+    streams.write("".join(f"{line}\n" for line in lines), sys.stderr)

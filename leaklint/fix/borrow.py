@@ -1,0 +1,174 @@
+"""A statistic of held-out rows is replaced by that of the training rows."""
+
+import ast
+import re
+
+from leaklint.fix import columns, learners, lineage, syntax
+from leaklint.fix.code import NoFix, Statement, between
+from leaklint.fix.edits import Plan, dedented
+from leaklint.fix.learners import Statistic
+from leaklint.fix.lineage import Origin
+
+
+def borrow(at: Statement, found: Statistic) -> Plan:
+    frame = lineage.source(at, found.data)
+    if frame is None:
+        raise NoFix("the held-out rows have no name here")
+    plan = Plan(at.code)
+    loop = at.binding(frame.id)
+    wanted = [s for s in learners.statistics(at, at.node) if frame.id in syntax.names(s.data)]
+    if (
+        loop
+        and loop.is_loop
+        and loop in at.ancestors()
+        and not any(s.binds(frame.id) for s in loop.leaves())
+    ):
+        _above_loop(plan, at, wanted, frame.id, loop)
+    else:
+        _Borrower(plan, at, frame.id).replace(wanted)
+    return plan
+
+
+class _Borrower:
+    def __init__(self, plan: Plan, at: Statement, held: str) -> None:
+        self.plan, self.at, self.held = plan, at, held
+        own = lineage.origin(at, held)
+        training = own and lineage.training_origin(own)
+        if not training:
+            raise NoFix(f"it is not certain which training rows go with `{held}`")
+        self.training: Origin = training
+        words = set(held.lower().split("_"))
+        self.candidates = sorted(
+            lineage.descendants(training, at),
+            key=lambda name: -len(words & set(name.lower().split("_"))),
+        )
+        self.named: dict[str, str] = {}
+
+    def replace(self, wanted: list[Statistic]) -> None:
+        for each in wanted:
+            key = ast.unparse(each.node)
+            if key not in self.named:
+                self.named[key] = self._training_value(each)
+            self.plan.replace(self.at, {each.node: self.named[key]})
+
+    def _training_value(self, wanted: Statistic) -> str:
+        read = _columns(self.at, wanted, self.held)
+        twins = self._twins(wanted, read)
+        for at, twin, _ in twins:
+            kept = at.target and not any(columns.alters(s, at.target) for s in between(at, self.at))
+            if at.value is twin.node and at.target and kept:
+                return at.target
+        # Without a twin, only columns that are named are sure to be in both tables.
+        for name in [name for _, _, name in twins] + (self.candidates if read else []):
+            if self._is_alike(self.at, name, read):
+                return _renamed(self.at, wanted, self.held, name)
+        for at, twin, _ in twins:
+            if at.order < self.at.order:
+                return self._name_twin(at, twin)
+        raise NoFix(f"no training rows in sight were prepared in the same way as `{self.held}`")
+
+    def _twins(
+        self, wanted: Statistic, read: columns.Columns
+    ) -> list[tuple[Statement, Statistic, str]]:
+        """The same statistic of the training rows, at a point where they were alike."""
+        shape = lineage.shape(wanted.node, self.held)
+        others = syntax.names(wanted.node) - {self.held}
+        word = syntax.method(wanted.call) or wanted.kind
+        found = []
+        for at in [*self.at.earlier(), *self.at.block[self.at.index + 1 : self.at.index + 3]]:
+            if at.blocks or word not in at.words or at.words.isdisjoint(self.candidates):
+                continue
+            for twin in learners.statistics(at, at.node):
+                name = lineage.source(at, twin.data)
+                if (
+                    name
+                    and lineage.shape(twin.node, name.id) == shape
+                    and not any(columns.alters(s, n) for s in between(at, self.at) for n in others)
+                    and all(at.binding(n) is self.at.binding(n) for n in others)
+                    and self._is_alike(at, name.id, read)
+                ):
+                    found.append((at, twin, name.id))
+        return [each for each in found if each[0].order < self.at.order or not each[0].target]
+
+    def _is_alike(self, at: Statement, name: str, read: columns.Columns) -> bool:
+        theirs, ours = lineage.history(at, name, read), lineage.history(self.at, self.held, read)
+        if theirs.origin != self.training or theirs.is_subset or ours.is_subset:
+            return False
+        fills = _is_fill(self.at)
+        return _shapes(theirs, fills) == _shapes(ours, fills)
+
+    def _name_twin(self, at: Statement, twin: Statistic) -> str:
+        """The training rows are changed by their statistic, so it has to be kept beforehand."""
+        name = at.code.fresh(twin.name(at), self.named.values())
+        self.plan.insert_before(at, [f"{name} = {dedented(at, at.text(twin.node))}"])
+        repeats = (each.node for each in learners.statistics(at, at.node))
+        self.plan.replace(at, {node: name for node in repeats if syntax.same(node, twin.node)})
+        self.plan.rewords_twin = True
+        return name
+
+
+def _above_loop(
+    plan: Plan, at: Statement, wanted: list[Statistic], part: str, loop: Statement
+) -> None:
+    """In `for part in (train, test):`, every part gets the statistic of the training rows."""
+    assert isinstance(loop.node, ast.For)
+    listed_at, listed = loop.resolve(loop.node.iter)
+    items = listed.elts if isinstance(listed, ast.List | ast.Tuple) else []
+    members = [item.id for item in items if isinstance(item, ast.Name)]
+    origins = {lineage.origin(loop, name): name for name in members}
+    partners = {lineage.training_origin(each) for each in origins if each} & origins.keys() - {None}
+    rebound = any(s.binds(name) for s in [*between(listed_at, loop), loop] for name in members)
+    if len(partners) != 1 or rebound or len(members) != len(items):
+        raise NoFix("it is not certain which of the loop's tables holds the training rows")
+    training, named = origins[partners.pop()], dict[str, str]()
+    for each in wanted:
+        read = _columns(at, each, part)
+        states = {_shapes(lineage.history(loop, name, read), _is_fill(at)) for name in members}
+        earlier = [s for s in loop.leaves() if s.order < at.order]
+        if len(states) > 1 or any(
+            s.binds(part) or columns.overlap(columns.changed(s, part), read) for s in earlier
+        ):
+            raise NoFix("the loop's tables were not prepared in the same way")
+        if any(map(loop.binds, syntax.names(each.node) - {part})):
+            raise NoFix("the statistic changes within the loop")
+        text = dedented(at, _renamed(at, each, part, training))
+        if text not in named:
+            named[text] = at.code.fresh(each.name(at), named.values())
+            plan.insert_before(loop, [f"{named[text]} = {text}"])
+        plan.replace(at, {each.node: named[text]})
+
+
+def _columns(at: Statement, found: Statistic, frame: str) -> columns.Columns:
+    uses = (use for use in syntax.variables(found.node) if use.id == frame)
+    return columns.union(*(columns.selected(at, use) for use in uses))
+
+
+def _renamed(at: Statement, found: Statistic, old: str, new: str) -> str:
+    return at.text(found.node, {use: new for use in at.uses(old)})
+
+
+def _shapes(history: lineage.History, for_fill: bool) -> tuple[str, ...]:
+    """A typical value for the gaps is still typical once other gaps have been given one."""
+    kept = (each for each in history.changes if not (for_fill and _is_fill(each.at)))
+    return tuple(each.shape for each in kept)
+
+
+def _is_fill(at: Statement) -> bool:
+    """Whether a statement only fills the gaps of some data with a typical value of a column."""
+    call = at.value
+    if not isinstance(call, ast.Call) or syntax.method(call) != "fillna":
+        return False
+    if isinstance(at.node, ast.Assign) and _spelling(at.node.targets[0]) != _spelling(
+        syntax.receiver(call)
+    ):
+        return False
+    value = syntax.argument(call, 0, "value")
+    if value is None:
+        return False
+    kinds = {each.kind for each in learners.statistics(*at.resolve(value))}
+    return bool(kinds) and kinds <= {"mean", "median", "mode"}
+
+
+def _spelling(node: ast.expr) -> list[str]:
+    """The same for `df.age` and `df["age"]`."""
+    return re.findall(r"\w+", ast.unparse(node))

@@ -1,0 +1,146 @@
+"""Edits to the text of cells. Whatever they do not name stays as the user wrote it."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from leaklint.fix.code import Code, NoFix, Replacements, Statement, imported
+from leaklint.source.files import Cell
+
+_OWN_COMMENT = re.compile(
+    r"[ \t]*#(?! ?%%| ?In ?\[|!|.*coding[:=]|.*leaklint: (?:ignore-file|task))"
+)
+
+
+class Plan:
+    def __init__(self, code: Code) -> None:
+        self.code = code
+        self.exposed: set[str] = set()
+        """Variables of the module that lose their value, which no other file may read."""
+        self.rewords_twin = False
+        """The training rows' own step is reworded, so a finding on it may move."""
+        self.held_out_again: Statement | None = None
+        """Where some of the rows that the step now learns from are held out in turn."""
+        self._replaced: dict[Statement, dict[ast.AST, str]] = defaultdict(dict)
+        self._removed: dict[Cell, set[int]] = defaultdict(set)
+        self._above: dict[tuple[Cell, int], list[str]] = defaultdict(list)
+        self._below: dict[tuple[Cell, int], list[str]] = defaultdict(list)
+        self._imported: set[str] = set()
+
+    def replace(self, statement: Statement, replacements: Replacements) -> None:
+        statement.require_own_lines()
+        self._replaced[statement].update(replacements)
+
+    def remove(self, statement: Statement, *, with_comments: bool = False) -> None:
+        statement.require_own_lines()
+        first = statement.node.lineno - (len(comments(statement)) if with_comments else 0)
+        self._removed[statement.cell].update(range(first, statement.last_line + 1))
+
+    def insert_before(self, statement: Statement, lines: Iterable[str]) -> None:
+        statement.require_own_lines()
+        self._above[statement.cell, statement.node.lineno] += _indented(lines, statement.indent)
+
+    def insert_after(self, statement: Statement, lines: Iterable[str]) -> None:
+        statement.require_own_lines()
+        self._below[statement.cell, statement.last_line] += _indented(lines, statement.indent)
+
+    def need(self, module: str, name: str, user: Statement) -> str:
+        """What to call a library's function at `user`. It is imported if it has to be."""
+        wanted, outermost = f"{module}.{name}", [user, *user.ancestors()][-1]
+        imports = [
+            (each, imported(each.node))
+            for each in self.code.top[: outermost.index]
+            if isinstance(each.node, ast.Import | ast.ImportFrom) and not each.indent
+        ]
+        bound = {alias: full for _, names in imports for alias, full in names.items()}
+        for alias, full in bound.items():
+            if full == wanted == self.code.imports[alias]:
+                return alias
+        package = module.partition(".")[0]
+        free = self.code.imports.get(name) == wanted or self.code.fresh(name) == name
+        alias = name if free else self.code.fresh(f"{package}_{name}")
+        if wanted not in self._imported:
+            self._imported.add(wanted)
+            line = f"from {module} import {name}" + ("" if free else f" as {alias}")
+            self._add_import(line, wanted, imports, outermost)
+        return alias
+
+    def _add_import(
+        self,
+        line: str,
+        wanted: str,
+        imports: list[tuple[Statement, dict[str, str]]],
+        user: Statement,
+    ) -> None:
+        """Beside its package's other imports, in their order."""
+        package = wanted.partition(".")[0] + "."
+        kin = [(s, full) for s, names in imports for full in names.values() if package in full]
+        sooner = [each for each, full in kin if full < wanted]
+        if sooner or (imports and not kin):
+            self.insert_after(sooner[-1] if sooner else imports[-1][0], [line])
+        else:
+            self.insert_before(kin[0][0] if kin else user, [line])
+
+    def texts(self) -> dict[int | None, str]:
+        """The new text of each cell that changes, by its number."""
+        cells = {each.cell for each in self._replaced} | self._removed.keys()
+        cells |= {cell for cell, _ in (*self._above, *self._below)}
+        return {cell.number: self._text(cell) for cell in cells}
+
+    def _text(self, cell: Cell) -> str:
+        lines: dict[int, str] = dict(enumerate(self.code.lines[cell], 1))
+        total, removed = len(lines), self._removed.get(cell, set())
+        for statement, replacements in self._replaced.items():
+            if statement.cell is cell:
+                _rewrite(lines, statement, replacements)
+        result: list[str] = []
+        closing = False
+        for number in range(1, total + 1):
+            result += self._above.get((cell, number), [])
+            if number in removed:
+                closing = not result or not result[-1].strip()
+            elif number in lines:
+                # The blank line on one side of removed code is enough.
+                if lines[number].strip() or not closing:
+                    result.append(lines[number])
+                closing = False
+            result += self._below.get((cell, number), [])
+        text = "\n".join(result)
+        return text.rstrip("\n") if total in removed else text
+
+
+def comments(statement: Statement) -> list[str]:
+    """The comment lines straight above a statement, unless they head the file."""
+    lines = statement.code.lines[statement.cell]
+    last = first = statement.node.lineno - 1
+    previous = statement.block[statement.index - 1] if statement.index else None
+    floor = previous.last_line if previous and previous.cell is statement.cell else 0
+    while first > floor and _OWN_COMMENT.match(lines[first - 1]):
+        first -= 1
+    if first == 0 and statement.cell.number is None:
+        return []
+    return [line.strip() for line in lines[first:last]]
+
+
+def dedented(statement: Statement, text: str) -> str:
+    """Text from a statement, ready to be indented anew."""
+    if "\n" in text and ('"""' in text or "'''" in text):
+        raise NoFix(f"{statement.place} holds a string of several lines")
+    return text.replace("\n" + statement.indent, "\n")
+
+
+def _indented(lines: Iterable[str], indent: str) -> list[str]:
+    return [indent + row if row else row for line in lines for row in line.split("\n")]
+
+
+def _rewrite(lines: dict[int, str], statement: Statement, replacements: Replacements) -> None:
+    """Only a header is ever replaced in a compound statement, so its body is left to others."""
+    first = statement.node.lineno
+    last = max(vars(node)["end_lineno"] for node in replacements) if replacements else first
+    rows = (
+        statement.indent + statement.text(statement.node, replacements) + statement.remark
+    ).split("\n")
+    for number in range(first, last + 1):
+        del lines[number]
+    lines[first] = "\n".join(rows[: len(rows) - (statement.last_line - last)])

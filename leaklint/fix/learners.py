@@ -1,0 +1,179 @@
+"""Recognises the calls that learn: fits, samplers and statistics."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from leaklint.fix import columns, syntax
+from leaklint.fix.code import NoFix, Statement
+from leaklint.libraries.catalogue import lookup
+from leaklint.libraries.catalogue.entries import Entry, Sampler, Transformer
+
+FITS = ("fit", "fit_transform")
+RESAMPLES = ("fit_resample", "fit_sample")
+
+_COMPOSITES = {
+    *("Pipeline", "make_pipeline", "ColumnTransformer", "make_column_transformer"),
+    *("FeatureUnion", "make_union", "FunctionTransformer"),
+}
+_STATISTICS = {"mean", "median", "mode", "std", "var", "min", "max", "quantile"}
+_NUMPY_STATISTICS = {
+    f"numpy.{prefix}{name}"
+    for name in (*_STATISTICS - {"mode"}, "percentile")
+    for prefix in ("", "nan")
+}
+_FINISHES = {"iloc", "loc", "iat", "values", "item", "to_dict", "round"}
+_NICKNAMES = ("scaler", "imputer", "vectorizer", "encoder", "selector")
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A transformer or a sampler, as it was made."""
+
+    made_at: Statement
+    constructor: ast.Call
+
+    @property
+    def entry(self) -> Entry | None:
+        return lookup(self.made_at.code.qualified(self.constructor.func))
+
+    @property
+    def title(self) -> str:
+        return ast.unparse(self.constructor.func).rpartition(".")[2]
+
+    @property
+    def nickname(self) -> str:
+        """What people call such an object."""
+        snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.title).lower().removeprefix("make_")
+        return next((name for name in _NICKNAMES if snake.endswith(name)), snake)
+
+    @property
+    def is_transformer(self) -> bool:
+        code = self.made_at.code
+        if own := code.definitions.get(self.title):
+            methods = {getattr(each.node, "name", "") for each in own.blocks[0]}
+            return {"fit", "transform"} <= methods
+        composite = self.title in _COMPOSITES and bool(code.qualified(self.constructor.func))
+        return composite or isinstance(self.entry, Transformer)
+
+    @property
+    def keeps_columns(self) -> bool:
+        return (
+            isinstance(self.entry, Transformer)
+            and self.entry.columnwise
+            and self.entry.learns == "values"
+        )
+
+    def require_reusable(self) -> None:
+        """It must take rows that it has not seen, and leave its input alone."""
+        if not (self.is_transformer or isinstance(self.entry, Sampler)):
+            raise NoFix(f"`{self.title}` is not known to transform new rows")
+        for part in self._parts():
+            entry, call = part.entry, part.constructor
+            if syntax.is_constant(syntax.keyword(call, "copy"), False):
+                raise NoFix(f"`{part.title}` changes its input in place")
+            if not isinstance(entry, Transformer):
+                continue
+            if not entry.transforms_new_rows:
+                raise NoFix(f"`{part.title}` cannot transform new rows")
+            unknown = syntax.keyword(call, "handle_unknown")
+            tolerant = unknown and not syntax.is_constant(unknown, "error")
+            listed = syntax.keyword(call, "categories")
+            if entry.learns == "categories" and not (tolerant or listed):
+                raise NoFix(f"`{part.title}` may fail on a category that only held-out rows have")
+
+    def _parts(self) -> Iterator["Learner"]:
+        waiting: list[tuple[Statement, ast.expr]] = [(self.made_at, self.constructor)]
+        for at, node in waiting:
+            yield from (Learner(at, call) for call in syntax.calls(node))
+            if self.title in _COMPOSITES:
+                found = (at.resolve(name) for name in syntax.variables(node))
+                waiting += [each for each in found if each[0] is not at and each not in waiting]
+
+
+def learner(at: Statement, node: ast.expr) -> Learner | None:
+    """What the receiver of a fit was made from."""
+    while True:
+        if isinstance(node, ast.Call) and syntax.method(node) in ("fit", "set_output"):
+            node = syntax.receiver(node)
+        elif isinstance(node, ast.Call):
+            return Learner(at, node)
+        elif (found := at.resolve(node))[1] is not node:
+            at, node = found
+        else:
+            return None
+
+
+def reusable(at: Statement, fit: ast.Call) -> Learner:
+    found = learner(at, syntax.receiver(fit))
+    if found is None:
+        raise NoFix(f"it is not certain what `{ast.unparse(syntax.receiver(fit))}` is")
+    found.require_reusable()
+    return found
+
+
+def as_transform(at: Statement, fit: ast.Call, name: str, data: str) -> str:
+    """A call of `transform`, laid out like the fit."""
+    if len(fit.args) == 1 and not fit.keywords:
+        return at.text(fit, {fit.func: f"{name}.transform", fit.args[0]: data})
+    return f"{name}.transform({data})"
+
+
+@dataclass(frozen=True)
+class Statistic:
+    node: ast.expr
+    """The whole of it, such as `df["a"].mode()[0]`."""
+    call: ast.Call
+    data: ast.expr
+    kind: str
+
+    def name(self, at: Statement) -> str:
+        frame = syntax.base(self.data)
+        read = columns.selected(at, frame) if frame else None
+        if read and len(read) == 1:
+            return f"{min(read).lower()}_{self.kind}"
+        return f"train_{self.kind}"
+
+
+def statistics(at: Statement, node: ast.AST) -> Iterator[Statistic]:
+    """The outermost statistics in a node that give one value for each column."""
+    if isinstance(node, ast.expr) and (found := statistic(at, node)):
+        yield found
+    elif not isinstance(node, syntax.Function | syntax.Comprehension):
+        for child in ast.iter_child_nodes(node):
+            yield from statistics(at, child)
+
+
+def statistic(at: Statement, node: ast.expr) -> Statistic | None:
+    match node:
+        case ast.Subscript(
+            ast.Attribute(ast.Call() as counts, "index"), ast.Constant(0)
+        ) | ast.Call(ast.Attribute(ast.Call() as counts, "idxmax")) if (
+            syntax.method(counts) == "value_counts"
+        ):
+            return _over(node, counts, syntax.receiver(counts), "mode")
+        case ast.Call(function, [data, *rest]) if at.code.qualified(function) in _NUMPY_STATISTICS:
+            kind = at.code.qualified(function).removeprefix("numpy.").removeprefix("nan")
+            by_position = len(rest) > (kind in ("percentile", "quantile"))
+            return None if by_position else _over(node, node, data, kind)
+        case ast.Call(ast.Attribute(data, kind), given) if kind in _STATISTICS:
+            by_position = given and kind != "quantile" and not syntax.is_constant(given[0], 0)
+            return None if by_position or at.code.qualified(data) else _over(node, node, data, kind)
+        case ast.Subscript(inner, ast.Constant()) | ast.Call(ast.Attribute() as inner):
+            found = statistic(at, inner)
+        case ast.Attribute(inner, name) if name in _FINISHES:
+            found = statistic(at, inner)
+        case _:
+            return None
+    return found and Statistic(node, found.call, found.data, found.kind)
+
+
+def _over(node: ast.expr, call: ast.Call, data: ast.expr, kind: str) -> Statistic | None:
+    axis = syntax.keyword(call, "axis")
+    if axis and not syntax.is_constant(axis, 0, "index"):
+        return None
+    plain = {"dropna", "abs", "astype", "drop", "to_numpy", "select_dtypes", "concat", "vstack"}
+    if any(syntax.method(inner) not in plain for inner in syntax.calls(data)):
+        return None
+    return Statistic(node, call, data, kind)

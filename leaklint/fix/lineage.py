@@ -1,0 +1,270 @@
+"""Where a variable's rows come from, what was done to them, and where they go."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from leaklint.fix import columns, learners, splits, syntax
+from leaklint.fix.code import Code, Statement
+from leaklint.fix.columns import Columns
+
+_JOINS = {"pandas.concat", "numpy.vstack", "numpy.concatenate"}
+_APPLIES = (*learners.FITS, "transform", *learners.RESAMPLES)
+
+
+class Origin(NamedTuple):
+    """A variable as it was read, joined or cut."""
+
+    at: Statement
+    name: str
+
+    @property
+    def pair(self) -> tuple[splits.Side, splits.Side] | None:
+        split = splits.split_at(self.at)
+        pairs = split.pairs if split else []
+        return next((p for p in pairs if self in map(origin_of, p)), None)
+
+
+class Change(NamedTuple):
+    at: Statement
+    shape: str
+    """The code without the variable's name, so that two parts can be compared."""
+
+
+@dataclass
+class History:
+    origin: Origin | None = None
+    changes: list[Change] = field(default_factory=list)
+    """The latest comes first."""
+    is_subset: bool = False
+    """Some rows were picked out under a new name."""
+
+
+def origin_of(side: splits.Side) -> Origin:
+    return Origin(side.at, side.target.id)
+
+
+def joined(at: Statement, node: ast.AST | None) -> list[ast.expr]:
+    """The tables that an expression puts under one another."""
+    match node:
+        case ast.Call(function, [ast.List(members) | ast.Tuple(members)]):
+            axis = syntax.keyword(node, "axis")
+            if at.code.qualified(function) in _JOINS and (not axis or syntax.is_constant(axis, 0)):
+                return members
+        case ast.Call(ast.Attribute(first, "append"), [second]) if at.target:
+            return [first, second]
+        case ast.Call(ast.Attribute(inner, "reset_index" | "copy")):
+            return joined(at, inner)
+    return []
+
+
+def source(at: Statement, node: ast.AST | None) -> ast.Name | None:
+    """The variable whose rows an expression is made from."""
+    match node:
+        case ast.Name(name):
+            return None if name in at.code.imports else node
+        case ast.Attribute(inner) | ast.Subscript(inner) | ast.UnaryOp(operand=inner):
+            return source(at, inner)
+        case ast.BinOp(left, _, right):
+            return source(at, left) or source(at, right)
+        case ast.Call(function) if not joined(at, node):
+            if re.match(r"read_|load|fetch_|make_", ast.unparse(function).rpartition(".")[2]):
+                return None
+            on_receiver = syntax.method(node) not in ("", *_APPLIES)
+            if on_receiver and not at.code.qualified(function):
+                return source(at, syntax.receiver(node))
+            return source(at, syntax.argument(node, 0, "data", "X"))
+    return None
+
+
+def assigned(at: Statement, name: str) -> ast.expr | None:
+    """The expression whose rows a statement gives to a variable."""
+    match at.node:
+        case ast.Assign([ast.Tuple(targets)], value):
+            position = [ast.unparse(target) for target in targets]
+            if isinstance(value, ast.Call) and syntax.method(value) in learners.RESAMPLES:
+                return dict(zip(position, value.args, strict=False)).get(name)
+            return (
+                dict(zip(position, value.elts, strict=False)).get(name)
+                if isinstance(value, ast.Tuple)
+                else None
+            )
+    return at.value if at.target == name else None
+
+
+def shape(node: ast.AST, name: str) -> str:
+    return re.sub(rf"""(?<![\w.'"]){re.escape(name)}\b""", "$", ast.unparse(node))
+
+
+def origin(at: Statement, name: str) -> Origin | None:
+    return history(at, name, columns.NONE).origin
+
+
+def history(at: Statement, name: str, wanted: Columns) -> History:
+    """What happened to some columns of a variable before a statement."""
+    found = History()
+    handles = _handles(at, name, wanted)
+    for each in at.earlier():
+        if each.is_definition or each.blocks or not each.binds(name):
+            if wanted != columns.NONE and not each.is_definition:
+                wanted = _note_changes(found, each, handles, wanted)
+            continue
+        value = assigned(each, name)
+        parent = source(each, value)
+        if value is None or parent is None or Origin(each, name).pair:
+            found.origin = Origin(each, name)
+            break
+        if wanted != columns.NONE:
+            handed = columns.handed_on(each, value, wanted) if wanted else None
+            if handed and handed.kept != wanted:
+                break
+            found.is_subset |= bool(handed and not handed.keeps_rows and parent.id != name)
+            if not handed and columns.overlap(columns.used(each, parent.id) or None, wanted):
+                found.changes.append(Change(each, shape(value, parent.id)))
+            elif not handed and parent.id != name:
+                break
+        if parent.id != name:
+            name, handles = parent.id, _handles(each, parent.id, wanted)
+    return found
+
+
+def _handles(at: Statement, name: str, wanted: Columns) -> list[str]:
+    others = () if wanted == columns.NONE else columns.other_handles(at.code, name, at)
+    return [name, *sorted(others)]
+
+
+def _note_changes(found: History, at: Statement, handles: list[str], wanted: Columns) -> Columns:
+    """Returns the wanted columns and those that they were computed from."""
+    if at.words.isdisjoint(handles) and not at.helpers:
+        return wanted
+    for leaf in reversed(list(at.leaves())):
+        for handle in handles:
+            rebinds = handle == handles[0] and leaf.binds(handle)
+            if rebinds or columns.overlap(columns.changed(leaf, handle), wanted):
+                found.changes.append(Change(leaf, shape(leaf.node, handle)))
+                wanted = columns.union(wanted, columns.used(leaf, handle) or columns.NONE)
+    return wanted
+
+
+def training_origin(held: Origin) -> Origin | None:
+    """The training rows that belong to some held-out rows."""
+    if pair := held.pair:
+        whole = source(held.at, pair[0].whole)
+        outer = origin(held.at, whole.id) if whole else None
+        if outer and outer.pair and outer == origin_of(outer.pair[1]):
+            return training_origin(outer)
+        return origin_of(pair[0]) if held == origin_of(pair[1]) else None
+    found = labelled_table(held.at.code)
+    return found if found != held else None
+
+
+def labelled_table(code: Code) -> Origin | None:
+    """The one table that gives the models their outcomes, or else the one named for training."""
+    found = {
+        _table(each, call.args[1])
+        for each in code.statements
+        if not each.blocks and "fit" in each.words
+        for call in syntax.calls(each.node)
+        if syntax.method(call) == "fit" and len(call.args) > 1
+    } - {None}
+    if not found:
+        reads = (each for each in code.statements if each.target and "read_csv" in each.words)
+        found = {Origin(s, s.target or "") for s in reads if "train" in s.text(s.node).lower()}
+    return found.pop() if len(found) == 1 else None
+
+
+def _table(at: Statement, node: ast.expr) -> Origin | None:
+    name = source(at, node)
+    found = origin(at, name.id) if name else None
+    if found and (pair := found.pair):
+        return _table(found.at, pair[0].whole)
+    is_read = found and found.at.target and not joined(found.at, found.at.value)
+    return found if is_read else None
+
+
+def descendants(start: Origin, until: Statement) -> list[str]:
+    """The variables that may hold an origin's rows by some later statement."""
+    found = [start.name]
+    for each in until.code.statements[start.at.order + 1 : until.order]:
+        if not each.blocks and not each.words.isdisjoint(found):
+            for name in sorted(each.names.difference(found)):
+                parent = source(each, assigned(each, name))
+                found += [name] if parent and parent.id in found else []
+    return found
+
+
+def container(at: Statement, node: ast.expr) -> str:
+    """Either "frame" for pandas, "array" for NumPy, or nothing where the code does not show it."""
+    match node:
+        case ast.Name(name):
+            binding = at.binding(name)
+            pair = Origin(binding, name).pair if binding else None
+            value = pair[0].whole if pair else binding and assigned(binding, name)
+            return container(binding, value) if binding and value else ""
+        case ast.Attribute(attr="values") | ast.Call(ast.Attribute(attr="to_numpy" | "toarray")):
+            return "array"
+        case ast.Attribute(attr="loc" | "iloc"):
+            return "frame"
+        case ast.Call(function) if library := at.code.qualified(function):
+            makes_array = library in (
+                "numpy.array",
+                "numpy.asarray",
+                "numpy.vstack",
+                "numpy.hstack",
+            )
+            return "frame" if library.startswith("pandas.") else "array" if makes_array else ""
+        case ast.Call(ast.Attribute(attr="drop" | "fillna" | "select_dtypes" | "assign")):
+            return "frame"
+        case ast.Call(ast.Attribute(inner, "fit_transform" | "transform")):
+            made = learners.learner(at, inner)
+            configured = any(
+                "set_output" in text or "set_config" in text
+                for text in (c.text for c in at.code.cells)
+            )
+            return "array" if made and made.entry and not configured else ""
+        case ast.Subscript(inner) | ast.Call(ast.Attribute(inner, "copy" | "astype" | "dropna")):
+            return container(at, inner)
+    return ""
+
+
+def further_holdouts(
+    after: Statement, names: Collection[str], known: Collection[ast.AST] = ()
+) -> Iterator[Statement]:
+    """The later statements that split or fold the rows of some variables."""
+    live = set(names)
+    for leaf in (
+        leaf for each in after.later() if not each.is_definition for leaf in each.leaves()
+    ):
+        reads = [use for name in live for use in leaf.uses(name) if isinstance(use.ctx, ast.Load)]
+        passed = any(use not in known for use in reads)
+        if (passed and _holds_out(leaf)) or (
+            (passed or any(map(leaf.reaches, live))) and any(map(_holds_out, leaf.helpers))
+        ):
+            yield leaf
+        if isinstance(leaf.node, ast.Assign) and (reads or not leaf.words.isdisjoint(live)):
+            for name in filter(leaf.binds, leaf.names):
+                if source(leaf, assigned(leaf, name)) in reads:
+                    live.add(name)
+                elif leaf.block is after.block:
+                    live.discard(name)
+
+
+def _holds_out(at: Statement) -> bool:
+    for call in syntax.calls(at.node):
+        made = learners.learner(at, syntax.receiver(call)) if syntax.method(call) == "fit" else None
+        if (
+            splits.scores_folds(at, call)
+            or splits.library_name(at, call) == "train_test_split"
+            or (
+                syntax.method(call) == "split"
+                and call.args
+                and isinstance(call.args[0], ast.Name | ast.Attribute)
+            )
+            or syntax.keyword(call, "validation_split")
+            or (made and made.title in splits.SEARCHES)
+            or (at.is_definition and splits.library_name(at, call) in splits.SEARCHES)
+        ):
+            return True
+    return False

@@ -1,0 +1,217 @@
+"""Carries out the fixes of a run, one at a time, and lints each result before it is kept."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from difflib import unified_diff
+from pathlib import Path
+
+from leaklint import runner
+from leaklint.checking import Request
+from leaklint.findings import Finding
+from leaklint.fix import saving
+from leaklint.fix.code import NoFix
+from leaklint.fix.marking import FIXED_RULES
+from leaklint.fix.planning import Fix, Planner
+from leaklint.settings import Settings, absolute
+from leaklint.source.disk import shown
+from leaklint.source.files import cell_texts, parse
+from leaklint.source.project import Project
+
+_Key = tuple[str, str, str]
+
+
+@dataclass
+class Mended:
+    """What fixing did to one file, or would do."""
+
+    path: str
+    before: bytes
+    after: bytes
+    fixed: int = 0
+    refusals: list[tuple[Finding, str]] = field(default_factory=list)
+    """The findings that stay, at their places in `after`, and why."""
+
+    def diff(self) -> str:
+        """For a script this is a patch. A notebook gets one for each cell's source."""
+        pieces = []
+        cells = zip(
+            cell_texts(self.path, self.before), cell_texts(self.path, self.after), strict=True
+        )
+        for (number, old), (_, new) in cells:
+            label = f"{self.path}:cell {number}" if number else self.path
+            sides = (
+                re.findall(r".*\n|.+", f"{text}\n" if number and text else text or "")
+                for text in (old, new)
+            )
+            for line in unified_diff(next(sides), next(sides), label, label):
+                pieces.append(
+                    line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+                )
+        return "".join(pieces)
+
+
+def mend(request: Request, findings: list[Finding], *, write: bool) -> list[Mended]:
+    """`findings` are those that the user is shown. No other finding is touched."""
+    by_path: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        if finding.rule != "LK000":
+            by_path[finding.path].append(finding)
+    checked = {
+        shown(str(f)): settings for settings, files in request.projects().items() for f in files
+    }
+    overlay, results, seen = dict(request.overlay), [], set()
+    for path, shown_here in by_path.items():
+        content = request.read(path)
+        result = Mended(path, content, content)
+        if path not in checked:
+            result.refusals = [(f, "it stands in a file that was not named") for f in shown_here]
+        elif (real := os.path.realpath(path)) not in seen:
+            seen.add(real)
+            result = _Mender(result, shown_here, checked[path], overlay).run()
+            if write and result.fixed:
+                result = _saved(result, shown_here)
+            overlay[absolute(Path(path))] = result.after
+        results.append(result)
+    return results
+
+
+def _saved(result: Mended, findings: list[Finding]) -> Mended:
+    try:
+        saving.write(Path(result.path), result.after, expected=result.before)
+    except NoFix as refusal:
+        return Mended(
+            result.path, result.before, result.before, 0, [(f, str(refusal)) for f in findings]
+        )
+    return result
+
+
+class _Mender:
+    def __init__(
+        self,
+        result: Mended,
+        shown_here: list[Finding],
+        settings: Settings,
+        overlay: dict[Path, bytes],
+    ) -> None:
+        self._result, self._shown, self._settings, self._overlay = (
+            result,
+            shown_here,
+            settings,
+            overlay,
+        )
+        self._file = absolute(Path(result.path))
+        self._found: list[Finding] = []
+        """Every finding of the present content, shown or not."""
+        self._hidden: set[_Key] = set()
+
+    def run(self) -> Mended:
+        result = self._result
+        planner = Planner(parse(self._file, result.before))
+        reasons = [_refusal(planner.fix, finding) for finding in self._shown]
+        if all(reasons):
+            result.refusals = list(zip(self._shown, reasons, strict=True))
+            return result
+        self._found = self._lint(result.before)
+        places = {(f.place, *_key(f)) for f in self._shown}
+        if not places <= {(f.place, *_key(f)) for f in self._found}:
+            result.refusals = [
+                (f, "the file changed while it was being checked") for f in self._shown
+            ]
+            return result
+        self._hidden = {
+            _key(f)
+            for f in self._found
+            if f.path == result.path and (f.place, *_key(f)) not in places
+        }
+        while self._fix_one():
+            pass
+        return result
+
+    def _fix_one(self) -> bool:
+        result = self._result
+        planner = Planner(parse(self._file, result.after))
+        result.refusals = []
+        wanted = {_key(f) for f in self._shown}
+        here = [
+            f
+            for f in self._found
+            if f.path == result.path and (_key(f) in wanted or _key(f) not in self._hidden)
+        ]
+        for finding in sorted(here, key=_turn):
+            reason = _refusal(lambda each: self._apply(each, planner.fix(each)), finding)
+            if not reason:
+                return True
+            result.refusals.append((finding, reason))
+        result.refusals.sort(key=lambda refusal: refusal[0].place)
+        return False
+
+    def _apply(self, finding: Finding, fix: Fix) -> None:
+        result = self._result
+        if _key(finding) in self._hidden:
+            raise NoFix("the same line stands elsewhere in the file, where its finding is hidden")
+        self._require_private(fix.exposed)
+        content = saving.with_texts(result.path, result.after, fix.texts)
+        if parse(self._file, content).problems:
+            raise NoFix("the rewritten code would not parse")
+        found = self._lint(content)
+        before, after = Counter(map(_key, self._found)), Counter(map(_key, found))
+        gone, new = before - after, after - before
+        if self._hidden & gone.keys():
+            raise NoFix("the fix would also rewrite a finding that is ignored or in the baseline")
+        others = Counter(rule for _, rule, _ in (gone - Counter([_key(finding)])).elements())
+        if left := Counter(rule for _, rule, _ in new.elements()) - (
+            others if fix.rewords_twin else Counter()
+        ):
+            raise NoFix(f"the rewritten code would still leak ({', '.join(sorted(left))})")
+        if _key(finding) not in gone:
+            raise NoFix(f"the rewritten code would still leak ({finding.rule})")
+        result.fixed += len(self._found) - len(found)
+        result.after, self._found = content, found
+
+    def _lint(self, content: bytes) -> list[Finding]:
+        outcome = runner.run(
+            [self._file],
+            self._settings.declarations,
+            source_roots=self._settings.source_roots,
+            jobs=1,
+            overlay={**self._overlay, self._file: content},
+        )
+        return outcome.findings
+
+    def _require_private(self, names: set[str]) -> None:
+        """A file that imports this one may read its variables."""
+        for path, text in self._importers() if names else ():
+            if used := sorted(names.intersection(re.findall(r"\w+", text))):
+                raise NoFix(f"{shown(path)} may read `{used[0]}`, which the fix would change")
+
+    def _importers(self) -> Iterator[tuple[str, str]]:
+        project = Project(self._settings.source_roots, self._overlay, [self._file.parent])
+        links = project.links(project.layout.top(str(self._file.parent)))
+        for path in sorted(links.dependants([str(self._file)]) - {str(self._file)}):
+            text = "\n".join(cell.text for cell in project.load(Path(path)).cells)
+            if self._file.stem in text or self._file.stem == "__init__":
+                yield path, text
+
+
+def _refusal(attempt: Callable[[Finding], object], finding: Finding) -> str:
+    try:
+        attempt(finding)
+    except NoFix as refusal:
+        return str(refusal)
+    return ""
+
+
+def _key(finding: Finding) -> _Key:
+    """What a finding is known by while the lines around it move."""
+    return finding.path, finding.rule, finding.source.strip()
+
+
+def _turn(finding: Finding) -> tuple[int, ...]:
+    """Refits go first. Steps move to just below their split, so the last has to move first."""
+    cell, line = finding.cell or 0, finding.line
+    if finding.rule in ("LK006", "LK005"):
+        return finding.rule == "LK005", cell, line
+    return 2 + (finding.rule not in FIXED_RULES), -cell, -line

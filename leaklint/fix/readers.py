@@ -1,0 +1,76 @@
+"""Finds the code that would notice if a variable held something else."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from leaklint.fix import syntax
+from leaklint.fix.code import NoFix, Statement
+
+_LOOKS = {
+    *("head", "tail", "info", "describe", "isna", "isnull", "sum", "any", "unique", "nunique"),
+    *("value_counts", "round", "corr", "count", "sort_values", "mean", "std", "min", "max"),
+}
+_REFLECTION = frozenset({"eval", "exec", "globals", "locals", "vars"})
+
+
+def reads(statements: Iterable[Statement], name: str) -> Iterator[tuple[Statement, ast.Name]]:
+    """Each use of a variable's present value. Raises `NoFix` where it is used out of sight."""
+    for at in statements:
+        if at.reaches(name) and not at.is_definition:
+            raise NoFix(f"{at.place} runs a function that reads `{name}`")
+        if not at.words.isdisjoint(_REFLECTION) and at.names & _REFLECTION:
+            raise NoFix(f"{at.place} may read any variable")
+        uses = at.uses(name)
+        if at.is_definition and uses:
+            raise NoFix(f"the function on {at.place} reads `{name}`")
+        own = in_header(at, uses)
+        changes_itself = isinstance(at.node, ast.AugAssign | ast.Delete)
+        yield from ((at, use) for use in own if changes_itself or isinstance(use.ctx, ast.Load))
+        if at.replaces(name):
+            return
+        for block in at.blocks if uses else ():
+            yield from reads(block, name)
+
+
+def in_header(at: Statement, uses: list[ast.Name]) -> list[ast.Name]:
+    """The uses that belong to the statement itself, and not to one inside it."""
+    inner = (
+        {use for block in at.blocks for each in block for use in each.uses(uses[0].id)}
+        if uses
+        else ()
+    )
+    return [use for use in uses if use not in inner]
+
+
+def is_glance(at: Statement) -> bool:
+    """Whether a statement is a bare look at data, such as `df.head()` at the end of a cell."""
+    if not isinstance(at.node, ast.Expr):
+        return False
+    calls = list(syntax.calls(at.node))
+    looks = all(syntax.method(c) in _LOOKS or ast.unparse(c.func) in ("len", "type") for c in calls)
+    return looks and not any(map(syntax.is_in_place, calls))
+
+
+def is_shown(at: Statement) -> bool:
+    """Whether all that a statement does is to print."""
+    match at.node:
+        case ast.Expr(ast.Call(ast.Name("print" | "display")) as call):
+            inner = (each for each in syntax.calls(call) if each is not call)
+            return all(
+                syntax.method(c) == "format" or ast.unparse(c.func) in ("str", "round")
+                for c in inner
+            )
+    return is_glance(at)
+
+
+def dimension(at: Statement, use: ast.AST) -> int | None:
+    """0 where only the number of rows is read, and 1 for the number of columns."""
+    parent = at.parents.get(use)
+    match parent, at.parents.get(parent or use):
+        case ast.Call(ast.Name("len")), _:
+            return 0
+        case ast.Call(ast.Attribute(attr="split" | "get_n_splits"), [first, *_]), _ if first is use:
+            return 0
+        case ast.Attribute(attr="shape"), ast.Subscript(slice=ast.Constant(0 | 1 as axis)):
+            return int(axis)
+    return None

@@ -1,0 +1,158 @@
+"""A transformer that is fitted anew on held-out rows uses the fit of the training rows."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from leaklint.fix import columns, learners, lineage, syntax
+from leaklint.fix.code import NoFix, Statement, between
+from leaklint.fix.edits import Plan, dedented
+from leaklint.fix.learners import Learner
+
+_ROLE = re.compile(
+    r"train(ing)?|test(ing)?|val(id(ation)?)?|holdout|(?<![a-z])(tr|te|ho)(?![a-z])|_"
+)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    at: Statement
+    call: ast.Call
+    made: Learner
+    data: ast.Name
+
+    @property
+    def holder(self) -> str | None:
+        """The variable that has the fitted object afterwards."""
+        owner = syntax.receiver(self.call)
+        if syntax.method(self.call) == "fit" and self.at.value is self.call and self.at.target:
+            return self.at.target
+        return owner.id if isinstance(owner, ast.Name) else None
+
+    @property
+    def shape(self) -> str:
+        return lineage.shape(self.call.args[0], self.data.id)
+
+
+def reuse_fit(at: Statement, call: ast.Call) -> Plan:
+    learners.reusable(at, call)
+    refit = next((fit for fit in _fits(at) if fit.call is call), None)
+    if refit is None:
+        raise NoFix("the held-out rows have no name here")
+    plan = Plan(at.code)
+    twin = _twin(refit)
+    name = twin.holder or _name(plan, twin)
+    for each in between(twin.at, at):
+        _keep_fitted(plan, each, name, twin, refit)
+    _transform_only(plan, refit, name, twin)
+    return plan
+
+
+def _fits(at: Statement) -> Iterator[_Fit]:
+    if at.blocks or at.words.isdisjoint(learners.FITS):
+        return
+    for call in syntax.calls(at.node):
+        if syntax.method(call) in learners.FITS and call.args:
+            made = learners.learner(at, syntax.receiver(call))
+            if made and (data := lineage.source(at, call.args[0])):
+                yield _Fit(at, call, made, data)
+
+
+def _twin(refit: _Fit) -> _Fit:
+    """The fit of the same kind on the same columns of the training rows."""
+    held = lineage.origin(refit.at, refit.data.id)
+    training = held and lineage.training_origin(held)
+    if not held or not training:
+        raise NoFix(f"it is not certain which training rows go with `{refit.data.id}`")
+    alike = [
+        fit
+        for at in refit.at.earlier()
+        for fit in _fits(at)
+        if syntax.same(fit.made.constructor, refit.made.constructor)
+        and fit.shape == refit.shape
+        and lineage.origin(at, fit.data.id) == training
+    ]
+    # Two arrays of one split have the same columns. Otherwise only their names can say so.
+    if len(alike) > 1 or not held.pair:
+        alike = [fit for fit in alike if _stem(fit.data.id) == _stem(refit.data.id)]
+    if not alike:
+        raise NoFix(
+            f"no `{refit.made.title}` is fitted above on the same columns of the training rows"
+        )
+    twin = alike[0]
+    keys = syntax.names(refit.call.args[0]) - {refit.data.id}
+    if any(columns.alters(each, key) for each in between(twin.at, refit.at) for key in keys):
+        raise NoFix("the list of columns changes after the training fit")
+    return twin
+
+
+def _stem(name: str) -> str:
+    return _ROLE.sub("", name.lower())
+
+
+def _name(plan: Plan, twin: _Fit) -> str:
+    name, made = twin.at.code.fresh(twin.made.nickname), syntax.receiver(twin.call)
+    plan.insert_before(twin.at, [f"{name} = {dedented(twin.at, twin.at.text(made))}"])
+    plan.replace(twin.at, {made: name})
+    plan.rewords_twin = True
+    return name
+
+
+def _keep_fitted(plan: Plan, at: Statement, name: str, twin: _Fit, refit: _Fit) -> None:
+    """Nothing between the two fits may replace the first."""
+    fits = [fit for fit in _fits(at) if fit.holder == name]
+    if len(fits) == 1 and fits[0].at is not twin.at and _twin(fits[0]) == twin:
+        _transform_only(plan, fits[0], name, twin)
+    elif at is refit.made.made_at and at.target == name and at.value is refit.made.constructor:
+        _drop(plan, at)
+    elif at.reaches(name) or any(_refits(at, use) for use in at.uses(name)):
+        raise NoFix(f"{at.place} replaces the training fit of `{name}`")
+
+
+def _refits(at: Statement, use: ast.Name) -> bool:
+    parent = at.parents[use]
+    return not isinstance(parent, ast.Attribute) or "fit" in parent.attr or "set_" in parent.attr
+
+
+def _transform_only(plan: Plan, refit: _Fit, name: str, twin: _Fit) -> None:
+    at, call = refit.at, refit.call
+    if syntax.method(call) == "fit_transform":
+        plan.replace(at, {call: learners.as_transform(at, call, name, at.text(call.args[0]))})
+    elif at.value is not call:
+        plan.replace(at, {call: name})
+    elif isinstance(at.node, ast.Expr) or at.target:
+        _drop(plan, at)
+    else:
+        raise NoFix("the fitted object is stored elsewhere")
+    for own in {refit.holder, ast.unparse(syntax.receiver(call))} - {name}:
+        if own and own.isidentifier():
+            _retire(plan, refit, own, name)
+
+
+def _retire(plan: Plan, refit: _Fit, own: str, name: str) -> None:
+    """The held-out rows had an object of their own, whose users now get the training one."""
+    made_at = refit.made.made_at
+    for each in (leaf for later in refit.at.later() for leaf in later.leaves()):
+        for use in each.uses(own):
+            replaced = any(_refits(s, u) for s in between(refit.at, each) for u in s.uses(name))
+            if _refits(each, use) or replaced or each.scope is not refit.at.scope:
+                raise NoFix(f"{each.place} uses `{own}` too")
+            plan.replace(each, {use: name})
+        if each.reaches(own):
+            raise NoFix(f"{each.place} uses `{own}` too")
+    plan.exposed.add(own)
+    unused = not any(each.uses(own) for each in between(made_at, refit.at))
+    if (
+        made_at is not refit.at
+        and made_at.target == own
+        and made_at.block is refit.at.block
+        and unused
+    ):
+        _drop(plan, made_at)
+
+
+def _drop(plan: Plan, at: Statement) -> None:
+    if len(at.block) == 1:
+        raise NoFix(f"{at.place} is all that its block holds")
+    plan.remove(at)

@@ -1,0 +1,165 @@
+"""Writes the statements that moved below a split, once for each part."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from leaklint.fix import learners, syntax
+from leaklint.fix.code import NoFix, Statement
+from leaklint.fix.edits import comments, dedented
+from leaklint.fix.gathering import Gathering, Lane, Line
+
+Parts = Sequence[str]
+"""The names of one value in each part, the training part first."""
+
+
+class Replay:
+    """`slots` are what the split calls each lane's root, and `results` what must be set in the end.
+
+    A variable takes over its lane's slot when nothing needs the value there any more, so that a
+    chain of steps reads `X_train = ...` throughout.
+    """
+
+    def __init__(
+        self,
+        gathering: Gathering,
+        slots: dict[Lane, Parts],
+        results: list[tuple[Line, ast.expr, Parts]],
+    ) -> None:
+        self._gathering, self._slots, self._results = gathering, slots, results
+        self._occupants = {lane: ast.unparse(lane.root) for lane in slots}
+        self._names: dict[str, Parts] = {}
+        self._taken = {name for parts in slots.values() for name in parts}
+
+    def lines(self) -> list[str]:
+        written = [row for at in self._gathering.moved for row in self._statement(at)]
+        for line, whole, targets in self._results:
+            for part, target in enumerate(targets):
+                text = line.reading.at.text(whole, self._renames(line, part))
+                written += [f"{target} = {dedented(line.reading.at, text)}"] * (text != target)
+        return written
+
+    def _statement(self, at: Statement) -> Iterator[str]:
+        line = self._gathering.lines[at]
+        yield from comments(at)
+        if at.blocks:
+            body = at.blocks[0]
+            rows = (at.text(at.node, self._renames(line, 0)) + at.remark).split("\n")
+            header = rows[: body[0].node.lineno - at.node.lineno - len(comments(body[0]))]
+            yield dedented(at, "\n".join(header))
+            step = body[0].indent.removeprefix(at.indent)
+            for row in (row for inner in body for row in self._statement(inner)):
+                yield step + row.replace("\n", "\n" + step)
+            return
+        parts = range(len(self._slots[self._gathering.main]) if line.for_each_part else 1)
+        renames = [self._renames(line, part) for part in parts]
+        if line.for_each_part:
+            yield from self._learn_once(line, renames)
+        self._name_outputs(line, renames)
+        for part in parts:
+            text = dedented(at, at.text(at.node, renames[part]))
+            target, _, value = text.partition("=")
+            if target.strip() != value.strip():
+                yield text + (at.remark if part == 0 else "")
+
+    def _parts(self, line: Line, mention: ast.expr) -> Parts:
+        key = ast.unparse(mention)
+        if line.lanes[key] not in self._slots:
+            raise NoFix(f"`{key}` is not split with the predictors")
+        return self._names.get(key) or self._slots[line.lanes[key]]
+
+    def _renames(self, line: Line, part: int) -> dict[ast.AST, str]:
+        return {mention: self._parts(line, mention)[part] for mention in line.reading.rows}
+
+    def _learn_once(self, line: Line, renames: list[dict[ast.AST, str]]) -> Iterator[str]:
+        """Give names to what the training part learns, and have the other parts use them."""
+        reading, at = line.reading, line.reading.at
+        named: dict[str, str] = {}
+        for found in reading.statistics:
+            text = dedented(at, at.text(found.node, renames[0]))
+            if text not in named:
+                named[text] = self._fresh(found.name(at))
+                yield f"{named[text]} = {text}"
+            for each in renames:
+                each[found.node] = named[text]
+        if len(reading.fits) > len({ast.unparse(syntax.receiver(fit)) for fit in reading.fits}):
+            raise NoFix(f"{at.place} fits one object twice")
+        for fit in reading.fits:
+            owner = syntax.receiver(fit)
+            name = at.text(owner)
+            if not isinstance(owner, ast.Name):
+                renames[0][owner] = self._fresh(learners.reusable(at, fit).nickname)
+                yield f"{renames[0][owner]} = {dedented(at, name)}"
+                name = renames[0][owner]
+            for held in renames[1:]:
+                data = at.text(fit.args[0], held)
+                held[fit] = (
+                    name
+                    if syntax.method(fit) == "fit"
+                    else learners.as_transform(at, fit, name, data)
+                )
+        for call in reading.frames:
+            self._keep_index(line, call, renames)
+
+    def _keep_index(self, line: Line, call: ast.Call, renames: list[dict[ast.AST, str]]) -> None:
+        """A part that numbered its rows anew would no longer line up with its outcomes."""
+        at = line.reading.at
+        frames = [m for m in line.reading.rows if getattr(at.parents[m], "attr", "") == "columns"]
+        if not frames:
+            raise NoFix(f"{at.place} makes a frame whose rows would not line up with the outcome")
+        last = max(syntax.arguments(call), key=at.span)
+        for each in renames:
+            each[last] = f"{at.text(last, each)}, index={each[frames[0]]}.index"
+
+    def _name_outputs(self, line: Line, renames: list[dict[ast.AST, str]]) -> None:
+        at = line.reading.at
+        for target, lane in line.outputs:
+            if not self._is_needed(
+                target.id, after=line, glances=False
+            ) and not self._is_column_step(line, target):
+                raise NoFix(f"{at.place} makes `{target.id}` from all of the rows, for another use")
+            parts = self._choose(line, target.id, lane)
+            if not line.for_each_part and parts != self._slots[lane]:
+                raise NoFix(
+                    "the rows from before the resampling are used beside the resampled ones"
+                )
+            for part, each in enumerate(renames):
+                each[target] = parts[part]
+
+    def _is_column_step(self, line: Line, target: ast.Name) -> bool:
+        return target.id in line.lanes and target.id not in self._gathering.gone
+
+    def _choose(self, line: Line, name: str, lane: Lane) -> Parts:
+        slot, occupant = self._slots[lane], self._occupants[lane]
+        final = [parts for _, whole, parts in self._results if ast.unparse(whole) == name]
+        is_nested = line.reading.at not in self._gathering.moved
+        if name in line.lanes and (is_nested or self._names.get(name, slot) == slot):
+            return self._names.get(name, slot)
+        if final and final[0] != slot:
+            self._names[name] = final[0]
+        elif not is_nested and not self._is_needed(occupant, after=line):
+            self._names[name], self._occupants[lane] = slot, name
+        elif self._names.get(name, slot) == slot:
+            self._names[name] = [self._fresh(f"{name}_{role}") for role in roles(slot)]
+        return self._names[name]
+
+    def _is_needed(self, key: str, after: Line, glances: bool = True) -> bool:
+        lines = list(self._gathering.lines.values())
+        for line in [*lines[lines.index(after) + 1 :], *(line for line, _, _ in self._results)]:
+            if (glances or not line.is_glance) and key in map(ast.unparse, line.reading.rows):
+                return True
+            if line.reading.at in self._gathering.moved and line.reading.at.replaces(key):
+                return False
+        return False
+
+    def _fresh(self, wish: str) -> str:
+        name = self._gathering.main.at.code.fresh(wish, self._taken)
+        self._taken.add(name)
+        return name
+
+
+def roles(parts: Parts) -> list[str]:
+    """What tells the parts apart, in the user's words where there are some."""
+    ends = [name.rpartition("_")[2] for name in parts]
+    if all("_" in name for name in parts) and len(set(ends)) == len(ends):
+        return ends
+    return ["train", *["test"] * (len(parts) - 1)]

@@ -1,0 +1,211 @@
+"""Proves that a statement treats each row by itself, once what it learns is set aside."""
+
+import ast
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from leaklint.fix import columns, learners, lineage, syntax
+from leaklint.fix.code import NoFix, Statement
+from leaklint.fix.learners import Statistic
+
+_METHODS = {
+    *("fillna", "astype", "copy", "clip", "round", "abs", "replace", "where", "mask", "assign"),
+    *("isna", "isnull", "notna", "notnull", "toarray", "todense", "to_numpy", "ravel", "flatten"),
+    *("pop", "between", "add", "sub", "mul", "div"),
+}
+_FUNCTIONS = {
+    f"numpy.{name}"
+    for name in (
+        *("log", "log1p", "log2", "log10", "exp", "sqrt", "abs", "round", "ceil", "floor", "clip"),
+        *("where", "isnan", "minimum", "maximum", "array", "asarray"),
+    )
+}
+_LOOKS_AT_NEIGHBOURS = ("method", "limit")
+_BUILTINS = {"int", "float", "round", "str", "bool", "list", "abs", "object"}
+
+
+@dataclass
+class Reading:
+    """What one statement does with rows. `data` holds the text of each expression that is rows."""
+
+    at: Statement
+    data: Container[str]
+    learned: Container[str]
+    rows: list[ast.expr] = field(default_factory=list)
+    """Where the data stands."""
+    statistics: list[Statistic] = field(default_factory=list)
+    fits: list[ast.Call] = field(default_factory=list)
+    frames: list[ast.Call] = field(default_factory=list)
+    """Calls of `DataFrame` that number their rows anew."""
+
+    def mentions(self, node: ast.AST) -> list[ast.expr]:
+        if isinstance(node, ast.expr) and self._is_data(node):
+            return [node]
+        return [each for child in ast.iter_child_nodes(node) for each in self.mentions(child)]
+
+    def _is_data(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Name):
+            return node.id in self.data and node in self.at.uses(node.id)
+        return (
+            isinstance(node, ast.Subscript | ast.Attribute | ast.Call)
+            and ast.unparse(node) in self.data
+        )
+
+    def has_rows(self, node: ast.expr) -> bool:
+        """Whether the value has one entry for each row. Raises `NoFix` where rows may mix."""
+        if self._is_data(node):
+            self.rows.append(node)
+            return True
+        if not self.mentions(node):
+            return False
+        if found := learners.statistic(self.at, node):
+            self._require_fixed(node, but=self.mentions(node))
+            self.rows += self.mentions(node)
+            self.statistics.append(found)
+            return False
+        match node:
+            case ast.Attribute(inner, "columns" | "dtypes") if self.has_rows(inner):
+                return False
+            case ast.Attribute(inner, name) if name not in ("T", "shape", "size"):
+                return self.has_rows(inner)
+            case ast.Subscript(inner, key):
+                return self._subscript(node, inner, key)
+            case ast.BinOp(left, operator, right) if not isinstance(operator, ast.MatMult):
+                return self.combines([left, right])
+            case ast.Compare(left, _, others):
+                return self.combines([left, *others])
+            case ast.UnaryOp(operand=inner):
+                return self.has_rows(inner)
+            case ast.Dict(values=items) | ast.List(items) | ast.Tuple(items):
+                if not self.combines(items):
+                    return False
+            case ast.Call():
+                return self._call(node)
+        raise self._refusal(node)
+
+    def _refusal(self, node: ast.AST) -> NoFix:
+        name = lineage.source(self.at, node) or min(self.mentions(self.at.node), key=self.at.span)
+        return NoFix(
+            f"{self.at.place} reads `{ast.unparse(name)}` in a way that needs all of its rows"
+        )
+
+    def combines(self, nodes: list[ast.expr]) -> bool:
+        kinds = [self.has_rows(node) for node in nodes]
+        for node, has_rows in zip(nodes, kinds, strict=True):
+            if any(kinds) and not has_rows:
+                self._require_fixed(node, but=self.mentions(node))
+        return any(kinds)
+
+    def _require_fixed(self, node: ast.AST, but: list[ast.expr]) -> None:
+        """Another variable with an entry for each row would not be split along with the data."""
+        inside = {each for mention in but for each in ast.walk(mention)}
+        for use in syntax.variables(node):
+            if use not in inside and use.id not in self.learned and not is_fixed(self.at, use):
+                raise NoFix(f"{self.at.place} also reads `{use.id}`, which is not split")
+
+    def _subscript(self, node: ast.Subscript, inner: ast.expr, key: ast.expr) -> bool:
+        if not self.has_rows(inner):
+            if self.has_rows(key):
+                raise self._refusal(node)
+            return False
+        if isinstance(key, ast.Tuple) and len(key.elts) == 2:
+            rows, key = key.elts
+            picks = (
+                isinstance(node.ctx, ast.Store) and columns.is_mask(rows) and self.has_rows(rows)
+            )
+            if (picks or syntax.is_everything(rows)) and not self.has_rows(key):
+                return True
+        elif not (isinstance(inner, ast.Attribute) and inner.attr in ("loc", "iloc", "values")):
+            if not self.has_rows(key) and _names_columns(self.at, key):
+                return True
+        raise self._refusal(node)
+
+    def _call(self, call: ast.Call) -> bool:
+        name, given = syntax.method(call), syntax.arguments(call)
+        library = self.at.code.qualified(call.func)
+        if library in _FUNCTIONS:
+            return self.combines(given)
+        if library == "pandas.DataFrame":
+            return self._frame(call)
+        if library or not name:
+            if ast.unparse(call.func) in _BUILTINS and not self.combines(given):
+                return False
+        elif name in (*learners.FITS, *learners.RESAMPLES):
+            learners.reusable(self.at, call)
+            if call.args and not call.keywords and all([self.has_rows(each) for each in given]):
+                self.fits.append(call)
+                return name != "fit"
+        elif name == "transform" and len(given) == 1 and not self.has_rows(syntax.receiver(call)):
+            return self.has_rows(given[0])
+        elif self._is_rowwise(call):
+            return self.combines([syntax.receiver(call), *given])
+        elif name not in _METHODS and not any(map(self.has_rows, [syntax.receiver(call), *given])):
+            return False
+        raise self._refusal(call)
+
+    def _is_rowwise(self, call: ast.Call) -> bool:
+        first = syntax.argument(call, 0)
+        match syntax.method(call):
+            case "drop":
+                return columns.dropped(self.at, call) != columns.NONE
+            case "reshape":
+                return ast.unparse(call).endswith(("(-1, 1)", "((-1, 1))"))
+            case "map":
+                return isinstance(first, ast.Dict)
+            case "astype" if syntax.is_constant(first, "category"):
+                return False
+        neighbours = any(syntax.keyword(call, name) for name in _LOOKS_AT_NEIGHBOURS)
+        return syntax.method(call) in _METHODS and not neighbours
+
+    def _frame(self, call: ast.Call) -> bool:
+        data, index = syntax.argument(call, 0, "data"), syntax.argument(call, 1, "index")
+        others = [each for each in syntax.arguments(call) if each not in (data, index)]
+        if not data or not self.has_rows(data) or any([self.has_rows(each) for each in others]):
+            raise self._refusal(call)
+        if index is None:
+            self.frames.append(call)
+        elif not self.has_rows(index):
+            raise self._refusal(call)
+        return True
+
+
+def is_fixed(at: Statement, use: ast.Name) -> bool:
+    """Whether a variable is sure not to have an entry for each row."""
+    if use.id in at.code.imports or use.id in _BUILTINS or _names_columns(at, use):
+        return True
+    made_at, value = at.resolve(use)
+    if value is use:
+        return False
+    if isinstance(value, ast.Constant | ast.Dict) or learners.statistic(made_at, value):
+        return True
+    return isinstance(value, ast.BinOp | ast.UnaryOp) and all(
+        is_fixed(made_at, each) for each in syntax.variables(value)
+    )
+
+
+def _names_columns(at: Statement, key: ast.expr) -> bool:
+    if columns.literal(at, key) is not None:
+        return True
+    match key:
+        case ast.List(items):
+            return all(_names_columns(at, item) for item in items)
+        case ast.Attribute(attr="columns"):
+            return True
+        case ast.Name(name):
+            binding = at.binding(name)
+            if binding and isinstance(binding.node, ast.For):
+                return _names_columns(binding, binding.node.iter)
+            return bool(
+                binding
+                and binding.target
+                and binding.value
+                and _names_columns(binding, binding.value)
+            )
+        case (
+            ast.Subscript(inner)
+            | ast.Call(ast.Attribute(inner, "tolist" | "to_list" | "drop" | "difference"))
+            | ast.Call(ast.Name("list"), [inner])
+            | ast.ListComp(ast.Name(), [ast.comprehension(iter=inner)])
+        ):
+            return _names_columns(at, inner)
+    return False

@@ -1,0 +1,142 @@
+"""Recognises the statements that cut rows into a training part and a held-out part."""
+
+import ast
+from dataclasses import dataclass
+
+from leaklint.fix import columns, syntax
+from leaklint.fix.code import Statement
+
+_FOLDED = {"cross_val_score", "cross_validate", "cross_val_predict"}
+SEARCHES = {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
+
+
+@dataclass(frozen=True)
+class Side:
+    """Where a part is named, and the whole that it is taken from."""
+
+    at: Statement
+    target: ast.Name
+    whole: ast.expr
+    rows: ast.Subscript | None = None
+    """The selection, in a split by hand."""
+
+
+@dataclass(frozen=True)
+class Split:
+    pairs: list[tuple[Side, Side]]
+    """The training side and the held-out side of each array."""
+    call: ast.Call | None = None
+
+    @property
+    def statements(self) -> list[Statement]:
+        return sorted({side.at for pair in self.pairs for side in pair}, key=lambda s: s.order)
+
+    @property
+    def targets(self) -> set[str]:
+        return {side.target.id for pair in self.pairs for side in pair}
+
+
+def library_name(at: Statement, call: ast.Call) -> str:
+    """The last part of the name of a function of scikit-learn."""
+    name = at.code.qualified(call.func)
+    return name.rpartition(".")[2] if name.startswith("sklearn.") else ""
+
+
+def scores_folds(at: Statement, call: ast.Call) -> bool:
+    return library_name(at, call) in _FOLDED
+
+
+def split_at(at: Statement) -> Split | None:
+    """The split that a statement makes or takes part in."""
+    match at.node:
+        case ast.Assign([ast.Tuple(targets) | ast.List(targets)], ast.Call() as call):
+            names = [each for each in targets if isinstance(each, ast.Name)]
+            whole = len(names) == len(targets) == 2 * len(call.args)
+            if not whole or library_name(at, call) != "train_test_split":
+                return None
+            sides = [Side(at, name, call.args[index // 2]) for index, name in enumerate(names)]
+            return Split(list(zip(sides[::2], sides[1::2], strict=True)), call)
+    return _by_hand(at) if _selections(at) else None
+
+
+def _by_hand(at: Statement) -> Split | None:
+    """Neighbouring statements that select rows."""
+    first = last = at.index
+    while first and _selections(at.block[first - 1]):
+        first -= 1
+    while last + 1 < len(at.block) and _selections(at.block[last + 1]):
+        last += 1
+    by_whole: dict[str, list[Side]] = {}
+    for statement in at.block[first : last + 1]:
+        for side in _selections(statement):
+            by_whole.setdefault(ast.unparse(side.whole), []).append(side)
+    pairs = []
+    for sides in by_whole.values():
+        training = [side for side in sides if _is_training(side)]
+        if len(sides) == 2 and len(training) == 1:
+            pairs.append((training[0], sides[sides[0] is training[0]]))
+    split = Split(pairs)
+    return split if at in split.statements else None
+
+
+def _selections(at: Statement) -> list[Side]:
+    match at.node:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            pass
+        case ast.Assign([ast.Name() as target], value):
+            targets, values = [target], [value]
+        case _:
+            return []
+    found = []
+    for name, value in zip(targets, values, strict=True):
+        if isinstance(value, ast.Call) and syntax.method(value) == "copy":
+            value = syntax.receiver(value)
+        match name, value:
+            case ast.Name(), (
+                ast.Subscript(ast.Attribute(ast.Name() as whole, "iloc"))
+                | ast.Subscript(ast.Name() as whole)
+            ) if isinstance(value, ast.Subscript) and _selects_rows(at, row_key(value)):
+                found.append(Side(at, name, whole, value))
+    return found if len(found) == len(values) else []
+
+
+def row_key(selection: ast.Subscript) -> ast.expr:
+    match selection.slice:
+        case ast.Tuple([rows, rest]) if syntax.is_everything(rest):
+            return rows
+    return selection.slice
+
+
+def _selects_rows(at: Statement, key: ast.expr) -> bool:
+    match key:
+        case ast.Slice():
+            return not syntax.is_everything(key) and key.step is None
+        case ast.UnaryOp(ast.Invert(), ast.Name() as mask):
+            return columns.is_mask(at.resolve(mask)[1])
+        case ast.Name(name):
+            return name in _fold_indices(at, name) or columns.is_mask(at.resolve(key)[1])
+    return False
+
+
+def _is_training(side: Side) -> bool:
+    """A guess, which linting the result confirms or refutes."""
+    assert side.rows
+    match row_key(side.rows):
+        case ast.Slice(lower):
+            return lower is None or syntax.is_constant(lower, 0)
+        case ast.Name(name):
+            return name not in _fold_indices(side.at, name)[1:]
+    return False
+
+
+def _fold_indices(at: Statement, name: str) -> list[str]:
+    """The two variables that a splitter fills, if this is one of them."""
+    binding = at.binding(name)
+    match binding and binding.node:
+        case ast.For(target, source) | ast.Assign([target], source):
+            if any(syntax.method(call) == "split" for call in syntax.calls(source)):
+                for node in ast.walk(target):
+                    match node:
+                        case ast.Tuple([ast.Name(first), ast.Name(second)]):
+                            return [first, second]
+    return []

@@ -1,0 +1,139 @@
+"""Recognises a chain of fitted steps that could be the stages of a pipeline."""
+
+import ast
+from dataclasses import dataclass, field
+
+from leaklint.fix import columns, learners, syntax
+from leaklint.fix.code import NoFix, Statement, between
+from leaklint.fix.learners import Learner
+
+
+@dataclass(frozen=True)
+class Application:
+    """A statement that gives a variable the result of a step."""
+
+    at: Statement
+    raw: ast.expr
+    result: str
+    key: ast.expr | None = None
+    """The columns, where only those are changed, in place."""
+
+
+@dataclass
+class Stage:
+    at: Statement
+    made: Learner
+    holder: str | None
+    """The variable that has the fitted object."""
+    applied: Application
+    outcome: ast.expr | None
+    resampled_outcome: Application | None = None
+    held: list[Application] = field(default_factory=list)
+    """Where other rows go through the step."""
+
+    @property
+    def applications(self) -> list[Application]:
+        return [self.applied, *filter(None, [self.resampled_outcome]), *self.held]
+
+
+def chain(at: Statement, call: ast.Call) -> list[Stage]:
+    """The step at a call, and those that follow it on the same rows."""
+    first = _stage(at, call)
+    if first is None:
+        raise NoFix(
+            "only a transformer or a sampler whose result is kept as it is can join a pipeline"
+        )
+    stages = [first]
+    for each in at.block[at.index + 1 :]:
+        last = stages[-1].applied
+        if each.order <= last.at.order or each.blocks or not each.uses(last.result):
+            continue
+        fits = (
+            c
+            for c in syntax.calls(each.node)
+            if syntax.method(c) in (*learners.FITS, *learners.RESAMPLES)
+        )
+        found = next(filter(None, (_stage(each, fit) for fit in fits)), None)
+        if found and ast.unparse(found.applied.raw) == last.result:
+            stages.append(found)
+        elif columns.alters(each, last.result):
+            break
+    for stage in stages:
+        stage.made.require_reusable()
+    return stages
+
+
+def _stage(at: Statement, call: ast.Call) -> Stage | None:
+    kind = syntax.method(call)
+    made = learners.learner(at, syntax.receiver(call)) if kind else None
+    if not made or not call.args or call.keywords or "set_output" in made.made_at.words:
+        return None
+    owner = syntax.receiver(call)
+    holder = owner.id if isinstance(owner, ast.Name) else None
+    outcome = syntax.argument(call, 1)
+    if kind in learners.RESAMPLES:
+        match at.node:
+            case ast.Assign([ast.Tuple([ast.Name(x), ast.Name(y)])], value) if (
+                value is call and outcome
+            ):
+                return Stage(
+                    at,
+                    made,
+                    holder,
+                    Application(at, call.args[0], x),
+                    outcome,
+                    Application(at, outcome, y),
+                )
+        return None
+    if not made.is_transformer:
+        return None
+    if kind == "fit" and at.value is call:
+        holder = at.target or holder
+        uses = _transforms(at, holder)
+        applied = next((each for each in uses if syntax.same(_input(each), call.args[0])), None)
+        if applied and any(
+            columns.alters(s, n)
+            for s in between(at, applied.at)
+            for n in syntax.names(call.args[0])
+        ):
+            return None
+    else:
+        whole = at.parents.get(at.parents[call]) if kind == "fit" else call
+        applied, uses = _application(at, whole), _transforms(at, holder)
+        if not applied or not syntax.same(_input(applied), call.args[0]):
+            return None
+    held = [each for each in uses if each is not applied]
+    return applied and Stage(at, made, holder, applied, outcome, held=held)
+
+
+def _input(application: Application) -> ast.expr:
+    return ast.Subscript(application.raw, application.key) if application.key else application.raw
+
+
+def _transforms(fit: Statement, holder: str | None) -> list[Application]:
+    found = []
+    for at in fit.block[fit.index + 1 :] if holder else ():
+        uses = at.uses(holder or "")
+        if any("fit" in getattr(at.parents[use], "attr", "fit") for use in uses):
+            break
+        for call in syntax.calls(at.node) if uses and not at.blocks else ():
+            if syntax.method(call) == "transform" and syntax.receiver(call) in uses:
+                found += filter(None, [_application(at, call)])
+    return found
+
+
+def _application(at: Statement, call: ast.AST | None) -> Application | None:
+    if not isinstance(call, ast.Call) or not call.args or "transform" not in syntax.method(call):
+        return None
+    match at.node:
+        case ast.Assign([ast.Name(name)], value) if value is call:
+            return Application(at, call.args[0], name)
+        case ast.Assign([ast.Subscript(ast.Name(name), key) as target], value) if value is call:
+            given = call.args[0]
+            if (
+                isinstance(given, ast.Subscript)
+                and syntax.same(target, given)
+                and not isinstance(key, ast.Tuple | ast.Constant)
+            ):
+                return Application(at, given.value, name, key)
+    return None

@@ -144,6 +144,8 @@ class Split(Step):
     groups: Table | None = None
     grouped: bool | None = False
     """Whether `groups` are kept apart. None for a splitter that is not known."""
+    inner: bool = False
+    """A model makes it for itself while it is fitted, so it counts only if it is scored."""
     assumed_for: str | None = None
     """The uncalled function whose parameter names suggest this split."""
 

@@ -75,6 +75,11 @@ class Boundaries:
         self.all = list(self._evaluations())
         self.all += self._trainings()
         self.all += self._bare_splits()
+        self.all = [
+            each
+            for each in self.all
+            if not (each.split and each.split.inner) or each.predict in self.scores
+        ]
 
     def is_held_out(self, cut: Cut) -> bool:
         """Whether this is a side that a library's split holds out."""

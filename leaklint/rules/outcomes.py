@@ -54,16 +54,15 @@ class Forbidden:
 
 def outcome_at(step: Step) -> Forbidden | None:
     """The column that a model's `y` is, if it is one."""
-    name = name_of(step)
     found = frozenset(
-        each for each in origins(step) if name or each.labels or each.root.kind is not Kind.SOURCE
+        each for each in origins(step) if each.labels or each.root.kind is not Kind.SOURCE
     )
     own, pending = set(), [step]
     while pending:
         if (each := pending.pop()) not in own:
             own.add(each)
             pending.extend(() if each.kind is Kind.COLUMN else same_column(each))
-    return Forbidden(name, found, frozenset(own)) if found else None
+    return Forbidden(name_of(step), found, frozenset(own)) if found else None
 
 
 class Entry(NamedTuple):

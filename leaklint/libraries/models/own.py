@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from leaklint.flow.call import Call
 from leaklint.flow.containers import tables_in
 from leaklint.flow.data import Data
-from leaklint.flow.steps import Predict, Train
+from leaklint.flow.steps import Predict, Split, Train
 from leaklint.flow.values import NONE, Value
 from leaklint.libraries.data.tables import has_rows
 from leaklint.libraries.memory import OwnFit, memory
@@ -65,7 +65,10 @@ def _as_model(call: Call, instance: Instance, name: str) -> Value:
     m = call.m
     kind = Train if name == "fit" else Predict
     before, (X, y) = len(m.graph.all(kind)), inputs(call)
+    splits = len(m.graph.all(Split))
     result = instance.run(call, name)
+    for split in m.graph.all(Split)[splits:]:
+        split.inner = True
     if len(m.graph.all(kind)) > before or (
         name != "fit" and m.frame and m.frame.receiver is instance
     ):

@@ -20,8 +20,9 @@ def connect(boxes: Iterable[Box], links: Iterable[Link]) -> Network:
     network.add_nodes_from(boxes)
     rank = {box: index for index, box in enumerate(network)}
 
-    def forward_first(link: Link) -> tuple[bool, int, int]:
-        return rank[link.source] > rank[link.target], rank[link.target], rank[link.source]
+    def forward_first(link: Link) -> tuple[bool, int, int, str]:
+        source, target = rank[link.source], rank[link.target]
+        return source > target, target, source, link.side
 
     for link in sorted(links, key=forward_first):
         source, target, side, carries_rows = link

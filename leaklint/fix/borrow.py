@@ -29,6 +29,34 @@ def borrow(at: Statement, found: Statistic) -> Plan:
     return plan
 
 
+def borrow_by_group(at: Statement, call: ast.Call) -> Plan:
+    """For `test[c].fillna(test.groupby(key)[c].transform("median"))`."""
+    match call:
+        case ast.Call(
+            ast.Attribute(
+                ast.Subscript(
+                    ast.Call(
+                        ast.Attribute(ast.Name() as frame, "groupby"), [ast.Constant() as key], []
+                    ),
+                    ast.Constant() as column,
+                ) as groups
+            ),
+            [ast.Constant("mean" | "median" as kind)],
+        ) if syntax.method(at.parents[call]) == "fillna":
+            plan = Plan(at.code)
+            training = _Borrower(plan, at, frame.id).frame_like(
+                Statistic(call, call, groups, str(kind))
+            )
+        case _:
+            raise NoFix(learners.UNKEEPABLE)
+    name = at.code.fresh(f"{column.value!s}_by_{key.value!s}".lower())
+    # A group that only the held-out rows have would otherwise keep its gaps.
+    overall = f"{training}[{at.text(column)}].{kind}()"
+    plan.insert_before(at, [f"{name} = {at.text(groups, {frame: training})}.{kind}()"])
+    plan.replace(at, {call: f"{frame.id}[{at.text(key)}].map({name}).fillna({overall})"})
+    return plan
+
+
 class _Borrower:
     def __init__(self, plan: Plan, at: Statement, held: str) -> None:
         self.plan, self.at, self.held = plan, at, held
@@ -51,6 +79,21 @@ class _Borrower:
                 self.named[key] = self._training_value(each)
             self.plan.replace(self.at, {each.node: self.named[key]})
 
+    def frame_like(self, wanted: Statistic) -> str:
+        """The training rows, as they were prepared for a twin of this statistic."""
+        read = _columns(self.at, wanted, self.held)
+        shape = lineage.shape(self.at.node, self.held)
+        for at in self.at.earlier():
+            for name in (each for each in self.candidates if each in at.words and not at.blocks):
+                unchanged = not any(columns.alters(each, name) for each in between(at, self.at))
+                if (
+                    lineage.shape(at.node, name) == shape
+                    and unchanged
+                    and self._is_alike(at, name, read, at)
+                ):
+                    return name
+        raise NoFix(f"no training rows in sight were prepared in the same way as `{self.held}`")
+
     def _training_value(self, wanted: Statistic) -> str:
         read = _columns(self.at, wanted, self.held)
         twins = self._twins(wanted, read)
@@ -59,8 +102,9 @@ class _Borrower:
             if at.value is twin.node and at.target and kept:
                 return at.target
         # Without a twin, only columns that are named are sure to be in both tables.
-        for name in [name for _, _, name in twins] + (self.candidates if read else []):
-            if self._is_alike(self.at, name, read):
+        proved = {name: at for at, _, name in twins}
+        for name in [*proved, *(self.candidates if read else [])]:
+            if self._is_alike(self.at, name, read, proved.get(name)):
                 return _renamed(self.at, wanted, self.held, name)
         for at, twin, _ in twins:
             if at.order < self.at.order:
@@ -85,15 +129,23 @@ class _Borrower:
                     and lineage.shape(twin.node, name.id) == shape
                     and not any(columns.alters(s, n) for s in between(at, self.at) for n in others)
                     and all(at.binding(n) is self.at.binding(n) for n in others)
-                    and self._is_alike(at, name.id, read)
+                    and self._is_alike(at, name.id, read, at)
                 ):
                     found.append((at, twin, name.id))
         return [each for each in found if each[0].order < self.at.order or not each[0].target]
 
-    def _is_alike(self, at: Statement, name: str, read: columns.Columns) -> bool:
+    def _is_alike(
+        self, at: Statement, name: str, read: columns.Columns, twin: Statement | None
+    ) -> bool:
         theirs, ours = lineage.history(at, name, read), lineage.history(self.at, self.held, read)
         if theirs.origin != self.training or theirs.is_subset or ours.is_subset:
             return False
+        # A twin shows that the columns were still there, whatever had been dropped until then.
+        if twin and read:
+            theirs.changes = [
+                c for c in theirs.changes if not c.only_drops or c.at.order > twin.order
+            ]
+            ours.changes = [each for each in ours.changes if not each.only_drops]
         fills = _is_fill(self.at)
         return _shapes(theirs, fills) == _shapes(ours, fills)
 
@@ -144,7 +196,7 @@ def _columns(at: Statement, found: Statistic, frame: str) -> columns.Columns:
 
 
 def _renamed(at: Statement, found: Statistic, old: str, new: str) -> str:
-    return at.text(found.node, {use: new for use in at.uses(old)})
+    return at.text(found.node, dict.fromkeys(at.uses(old), new))
 
 
 def _shapes(history: lineage.History, for_fill: bool) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from leaklint.fix import syntax
@@ -166,7 +167,7 @@ def _changed_through(at: Statement, use: ast.Name) -> Columns:
         node, parent = parent, at.parents.get(parent)
     if not (isinstance(parent, ast.Call) and parent.func is node):
         return NONE
-    if syntax.is_in_place(parent) or syntax.method(parent) in _MUTATORS:
+    if _mutates(parent):
         if syntax.method(parent) and syntax.receiver(parent) is use and _drops_rows(at, parent):
             return NONE
         return _keyed(at, use) or selected(at, use)
@@ -182,11 +183,26 @@ def _drops_rows(at: Statement, call: ast.Call) -> bool:
     return syntax.method(call) in ("drop_duplicates", "reset_index", "sort_values")
 
 
+@lru_cache(maxsize=64)
 def _changes_data(helper: Statement) -> bool:
-    return "inplace" in helper.words or any(
-        isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load)
-        for node in helper.parents
-    )
+    """Whether a function may change an object that it did not make itself."""
+    for each in (helper, *helper.helpers):
+        made: set[str] = set()
+        for leaf in each.leaves():
+            targets = (
+                n for n in leaf.parents if not isinstance(getattr(n, "ctx", ast.Load()), ast.Load)
+            )
+            stores = [node for node in targets if isinstance(node, ast.Subscript | ast.Attribute)]
+            mutations = [call for call in syntax.calls(leaf.node) if _mutates(call)]
+            if any(name.id not in made for name in map(syntax.base, stores + mutations) if name):
+                return True
+            if leaf.target and isinstance(leaf.value, ast.Call | ast.List | ast.Dict | ast.BinOp):
+                made.add(leaf.target)
+    return False
+
+
+def _mutates(call: ast.Call) -> bool:
+    return syntax.is_in_place(call) or syntax.method(call) in _MUTATORS
 
 
 def alters(at: Statement, name: str) -> bool:
@@ -244,11 +260,15 @@ def _narrowed(
 def other_handles(code: Code, name: str, before: Statement) -> set[str]:
     """Other variables through which the same object may be reached."""
     found = {name}
-    for statement in code.statements[: before.order]:
-        for source, handle in _links(statement):
-            if source in found:
-                found.add(handle)
+    for order, source, handle in _all_links(code):
+        if order < before.order and source in found:
+            found.add(handle)
     return found - {name}
+
+
+@lru_cache(maxsize=2)
+def _all_links(code: Code) -> list[tuple[int, str, str]]:
+    return [(each.order, *link) for each in code.statements for link in _links(each)]
 
 
 def _links(at: Statement) -> Iterator[tuple[str, str]]:

@@ -27,6 +27,7 @@ class Plan:
         self._above: dict[tuple[Cell, int], list[str]] = defaultdict(list)
         self._below: dict[tuple[Cell, int], list[str]] = defaultdict(list)
         self._imported: set[str] = set()
+        self._named: set[str] = set()
 
     def replace(self, statement: Statement, replacements: Replacements) -> None:
         statement.require_own_lines()
@@ -44,6 +45,11 @@ class Plan:
     def insert_after(self, statement: Statement, lines: Iterable[str]) -> None:
         statement.require_own_lines()
         self._below[statement.cell, statement.last_line] += _indented(lines, statement.indent)
+
+    def fresh(self, wish: str) -> str:
+        name = self.code.fresh(wish, self._named)
+        self._named.add(name)
+        return name
 
     def need(self, module: str, name: str, user: Statement) -> str:
         """What to call a library's function at `user`. It is imported if it has to be."""

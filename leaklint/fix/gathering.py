@@ -63,11 +63,13 @@ class Gathering:
         self.inputs: dict[str, Columns] = {}
         self.touched: frozenset[str] = columns.NONE
         self.resamples = False
+        self.reached = step.order
         if not by_column:
             self._depend_on(step, root)
 
     def take(self, at: Statement) -> None:
         """Move a statement if it cannot stay."""
+        self.reached = at.order
         if not self.concerns(at) or (self.by_column and self._hands_on(at)):
             return
         if readers.is_glance(at) and at.names.isdisjoint(self.gone | self.delayed):
@@ -128,41 +130,50 @@ class Gathering:
         return True
 
     def _hands_on(self, at: Statement) -> bool:
-        frame = lineage.source(at, at.value)
-        in_place = isinstance(at.value, ast.Call) and syntax.is_in_place(at.value)
-        target = frame.id if frame and in_place else at.target
-        held = self.changed.get(frame.id) if frame else None
-        handed = columns.handed_on(at, at.value, held) if held else None
-        if not (target and handed) or not at.names.isdisjoint(self.delayed) or self.disturbs(at):
+        if not at.names.isdisjoint(self.delayed) or self.disturbs(at):
             return False
-        is_complete = handed.source.id in self.data and handed.kept == self.touched
-        self.data.pop(target, None)
-        self.changed[target] = handed.kept
-        if is_complete:
-            self.data[target] = self.main
-        return True
+        handed = {}
+        for target, value in syntax.assignments(at.node):
+            frame = lineage.source(at, value)
+            held = self.changed.get(frame.id, columns.NONE) if frame else columns.NONE
+            if held and (found := columns.handed_on(at, value, held)):
+                handed[target] = found.kept, found.source.id in self.data
+            elif any(
+                columns.overlap(columns.selected(at, use), self.changed.get(use.id, columns.NONE))
+                for use in syntax.variables(value)
+            ):
+                return False
+            else:
+                handed[target] = columns.NONE, False
+        if any(map(at.reaches, self.changed)):
+            return False
+        for target, (kept, is_current) in handed.items():
+            self.data.pop(target, None)
+            self.changed[target] = kept
+            if is_current and kept == self.touched:
+                self.data[target] = self.main
+        return bool(handed)
 
     def leave_columns(self, at: Statement, node: ast.AST) -> None:
         """From here on the rows are changed as a whole, so this is where the root is."""
         uses = [
-            use
-            for use in syntax.variables(node)
-            if use.id in self.data and isinstance(use.ctx, ast.Load)
+            u for u in syntax.variables(node) if u.id in self.data and isinstance(u.ctx, ast.Load)
         ]
         if not self.touched or not uses:
             raise NoFix("the changed columns do not all reach the split")
         root: ast.expr = uses[0]
-        climber = at.parents.get(root) if len(uses) == 1 else None
-        while isinstance(climber, ast.Attribute | ast.Subscript | ast.Call):
-            handed = columns.handed_on(at, climber, self.touched)
+        above = (
+            at.parents.get(root) if len(uses) == 1 and not isinstance(at.node, ast.Expr) else None
+        )
+        while isinstance(above, ast.Attribute | ast.Subscript | ast.Call):
+            handed = columns.handed_on(at, above, self.touched)
             if (
                 handed
                 and handed.kept == self.touched
-                and at.parents[climber] is not at.node
-                or (handed and handed.kept == self.touched and at.target)
+                and not isinstance(getattr(above, "ctx", None), ast.Store)
             ):
-                root = climber
-            climber = at.parents.get(climber) if climber is not node else None
+                root = above
+            above = at.parents.get(above) if above is not node else None
         self.by_column = False
         self.main.root, self.main.at = root, at
         self.data = {ast.unparse(root): self.main}

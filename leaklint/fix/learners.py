@@ -13,6 +13,8 @@ from leaklint.libraries.catalogue.entries import Entry, Sampler, Transformer
 FITS = ("fit", "fit_transform")
 RESAMPLES = ("fit_resample", "fit_sample")
 
+UNKEEPABLE = "what this call learns cannot be kept for other rows"
+
 _COMPOSITES = {
     *("Pipeline", "make_pipeline", "ColumnTransformer", "make_column_transformer"),
     *("FeatureUnion", "make_union", "FunctionTransformer"),
@@ -57,14 +59,6 @@ class Learner:
         composite = self.title in _COMPOSITES and bool(code.qualified(self.constructor.func))
         return composite or isinstance(self.entry, Transformer)
 
-    @property
-    def keeps_columns(self) -> bool:
-        return (
-            isinstance(self.entry, Transformer)
-            and self.entry.columnwise
-            and self.entry.learns == "values"
-        )
-
     def require_reusable(self) -> None:
         """It must take rows that it has not seen, and leave its input alone."""
         if not (self.is_transformer or isinstance(self.entry, Sampler)):
@@ -82,6 +76,18 @@ class Learner:
             listed = syntax.keyword(call, "categories")
             if entry.learns == "categories" and not (tolerant or listed):
                 raise NoFix(f"`{part.title}` may fail on a category that only held-out rows have")
+
+    def require_clonable(self) -> None:
+        """A pipeline passes the outcome to each step, and the folds clone it."""
+        for part in self._parts():
+            own = self.made_at.code.definitions.get(part.title)
+            if own and isinstance(own.node, ast.ClassDef):
+                fits = [s.node for s in own.blocks[0] if getattr(s.node, "name", "") in FITS]
+                takes_y = all(isinstance(f, ast.FunctionDef) and len(f.args.args) > 2 for f in fits)
+                if not takes_y or not any(
+                    "BaseEstimator" in ast.unparse(b) for b in own.node.bases
+                ):
+                    raise NoFix(f"`{part.title}` is not written to be a step of a pipeline")
 
     def _parts(self) -> Iterator["Learner"]:
         waiting: list[tuple[Statement, ast.expr]] = [(self.made_at, self.constructor)]
@@ -158,7 +164,7 @@ def statistic(at: Statement, node: ast.expr) -> Statistic | None:
             by_position = len(rest) > (kind in ("percentile", "quantile"))
             return None if by_position else _over(node, node, data, kind)
         case ast.Call(ast.Attribute(data, kind), given) if kind in _STATISTICS:
-            by_position = given and kind != "quantile" and not syntax.is_constant(given[0], 0)
+            by_position = bool(given) and kind != "quantile" and not syntax.is_constant(given[0], 0)
             return None if by_position or at.code.qualified(data) else _over(node, node, data, kind)
         case ast.Subscript(inner, ast.Constant()) | ast.Call(ast.Attribute() as inner):
             found = statistic(at, inner)

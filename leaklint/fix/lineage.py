@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from leaklint.fix import columns, learners, splits, syntax
@@ -31,6 +32,13 @@ class Change(NamedTuple):
     at: Statement
     shape: str
     """The code without the variable's name, so that two parts can be compared."""
+
+    @property
+    def only_drops(self) -> bool:
+        call = self.at.value
+        if not isinstance(call, ast.Call) or syntax.method(call) not in ("drop", "dropna"):
+            return False
+        return isinstance(syntax.receiver(call), ast.Name)
 
 
 @dataclass
@@ -67,6 +75,8 @@ def source(at: Statement, node: ast.AST | None) -> ast.Name | None:
             return None if name in at.code.imports else node
         case ast.Attribute(inner) | ast.Subscript(inner) | ast.UnaryOp(operand=inner):
             return source(at, inner)
+        case ast.List([first, *_]):
+            return source(at, first)
         case ast.BinOp(left, _, right):
             return source(at, left) or source(at, right)
         case ast.Call(function) if not joined(at, node):
@@ -151,8 +161,7 @@ def _note_changes(found: History, at: Statement, handles: list[str], wanted: Col
 def training_origin(held: Origin) -> Origin | None:
     """The training rows that belong to some held-out rows."""
     if pair := held.pair:
-        whole = source(held.at, pair[0].whole)
-        outer = origin(held.at, whole.id) if whole else None
+        outer = _whole(held)
         if outer and outer.pair and outer == origin_of(outer.pair[1]):
             return training_origin(outer)
         return origin_of(pair[0]) if held == origin_of(pair[1]) else None
@@ -160,6 +169,19 @@ def training_origin(held: Origin) -> Origin | None:
     return found if found != held else None
 
 
+def is_training_side(part: Origin | None, whole: Origin) -> bool:
+    """Whether some rows are those of `whole`, or what splits have left of them for training."""
+    while part and part != whole:
+        part = _whole(part) if part.pair and part == origin_of(part.pair[0]) else None
+    return part == whole
+
+
+def _whole(part: Origin) -> Origin | None:
+    name = source(part.at, part.pair[0].whole) if part.pair else None
+    return origin(part.at, name.id) if name else None
+
+
+@lru_cache(maxsize=2)
 def labelled_table(code: Code) -> Origin | None:
     """The one table that gives the models their outcomes, or else the one named for training."""
     found = {

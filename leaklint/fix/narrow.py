@@ -30,18 +30,24 @@ def below_split(at: Statement, call: ast.Call) -> Plan:
 
 
 def above_cut(at: Statement, call: ast.Call, split: splits.Split) -> Plan:
-    """The first rows of a table become the training part further down, so it learns from those."""
+    """Two tables were joined, and are cut apart further down. The step learns from the first."""
     data = _learned_from(at, call)
     side = split.pairs[0][0]
     rows = side.rows and splits.row_key(side.rows)
     if not isinstance(rows, ast.Slice) or not rows.upper or at.scope is not side.at.scope:
         raise NoFix("the training rows are not known before the split")
     whole = lineage.source(at, data[0])
-    if whole is None or len(call.args) > 1 and syntax.method(call) in learners.FITS:
+    if whole is None or (len(call.args) > 1 and syntax.method(call) in learners.FITS):
         raise NoFix("the step reads more than one table")
+    made = lineage.origin(at, whole.id)
+    if not made or not lineage.joined(made.at, made.at.value):
+        raise NoFix(
+            "the table was not joined for the purpose, so other code may rely on its values"
+        )
     _require_same_rows(at, whole.id, side)
     _require_last_holdout(split.statements[-1], side.target.id)
-    end, replacements = _known_at(at, side.at, rows.upper), {}
+    end = _known_at(at, side.at, rows.upper)
+    replacements: dict[ast.AST, str] = {}
     for each in data:
         if any(
             columns.is_mask(key.slice) for key in ast.walk(each) if isinstance(key, ast.Subscript)
@@ -54,7 +60,7 @@ def above_cut(at: Statement, call: ast.Call, split: splits.Split) -> Plan:
             raise NoFix(f"it is not certain that `{ast.unparse(each)}` can be sliced")
         replacements[each] = f"{at.text(each)}{'.iloc' * (kind == 'frame')}[:{end}]"
     plan = Plan(at.code)
-    _learn_from(plan, at, call, dict(replacements.items()))
+    _learn_from(plan, at, call, replacements)
     return plan
 
 
@@ -67,7 +73,7 @@ def _learned_from(at: Statement, call: ast.Call) -> list[ast.expr]:
     found = list(learners.statistics(at, at.node))
     own = next((each for each in found if each.call is call), None)
     if own is None:
-        raise NoFix("what this call learns cannot be kept for other rows")
+        raise NoFix(learners.UNKEEPABLE)
     # Findings on one line merge, so one finding stands for all of the line's statistics.
     return [each.data for each in found if syntax.names(each.data) == syntax.names(own.data)]
 

@@ -12,6 +12,7 @@ from functools import partial
 from leaklint.fix import columns, learners, lineage, readers, searches, splits, stages, syntax
 from leaklint.fix.code import NoFix, Statement, between
 from leaklint.fix.edits import Plan
+from leaklint.fix.pipeline_text import PipelineWriter, own_steps
 from leaklint.fix.stages import Application, Stage
 
 _NEEDS_THE_MODEL = ("fit_params", "params", "return_estimator")
@@ -28,12 +29,14 @@ class _Folds:
     search: learners.Learner | None
 
 
-def into_pipeline(at: Statement, call: ast.Call) -> Plan:
-    return _Rewrite(stages.chain(at, call)).plan
+def into_pipeline(at: Statement, call: ast.Call, *, before_split: bool = False) -> Plan:
+    """With `before_split` the steps stay for a split's sake, and are about to move below it."""
+    return _Rewrite(stages.chain(at, call), before_split).plan
 
 
 class _Rewrite:
-    def __init__(self, chain: list[Stage]) -> None:
+    def __init__(self, chain: list[Stage], before_split: bool) -> None:
+        self.before_split, self.must_go = before_split, False
         self.chain, self.first = chain, chain[0].at
         self.plan = Plan(self.first.code)
         self.raw_uses: dict[ast.expr, tuple[Statement, Application]] = {}
@@ -48,8 +51,13 @@ class _Rewrite:
             self._give_raw_outcome(folds, depth)
             if folds.search:
                 self._adapt_search(folds, folds.search, depth)
+        self.outcomes = [
+            u for f, _ in users if f.outcome and self.must_go for u in syntax.variables(f.outcome)
+        ]
         self._require_no_other_folds()
         self.stays = self._is_needed_elsewhere()
+        if self.stays and self.must_go:
+            raise NoFix("other code reads the columns that the steps change in place")
         for folds, depth in users:
             self._wrap(folds, self.chain[:depth])
         self._write_raw_uses()
@@ -59,12 +67,12 @@ class _Rewrite:
     def _depth(self, folds: _Folds) -> int:
         """How many of the stages the rows have been through."""
         made = self._made_by(folds.at, folds.data)
-        return next((n for n, stage in enumerate(self.chain, 1) if stage.applied is made), 0)
+        return next((n for n, s in enumerate(self.chain, 1) if made in (s.applied, *s.handed)), 0)
 
     def _made_by(self, at: Statement, node: ast.expr | None) -> Application | None:
         if not isinstance(node, ast.Name):
             return None
-        applications = [each for stage in self.chain for each in stage.applications]
+        applications = [each for s in self.chain for each in (*s.applications, *s.handed)]
         for each in sorted(applications, key=lambda each: -each.at.order):
             if each.result == node.id and each.at.order < at.order:
                 handles = {node.id, *columns.other_handles(at.code, node.id, at)}
@@ -76,25 +84,26 @@ class _Rewrite:
 
     def _give_raw(self, depth: int, at: Statement, node: ast.expr) -> None:
         """Follow some rows back through the stages."""
-        where, rows, made = at, node, None
+        where, rows = at, node
+        made = unprepared = None
         for stage in reversed(self.chain[:depth]):
-            found = self._made_by(where, rows)
+            while (found := self._made_by(where, rows)) in stage.handed and found:
+                # These rows are raw as soon as the steps above them are gone.
+                unprepared = unprepared or Application(where, rows, ast.unparse(rows))
+                where, rows, self.must_go = found.at, found.raw, True
             if stage.resampled_outcome and found is not stage.applied:
                 continue
-            same_columns = found and ast.dump(found.key or ast.Pass()) == ast.dump(
-                stage.applied.key or ast.Pass()
-            )
-            if not found or found not in stage.applications or not same_columns:
+            if (
+                not found
+                or found not in stage.applications
+                or found.columns != stage.applied.columns
+            ):
                 raise NoFix(f"{at.place} gives the search rows that were prepared in another way")
+            if stage.resampled_outcome and all(folds.data is not node for folds in _folds_in(at)):
+                raise NoFix(f"{at.place} asks the search about resampled rows")
             where, rows, made = found.at, found.raw, found
-        is_fit = any(folds.data is node for folds in _folds_in(at))
-        if not is_fit and any(
-            stage.resampled_outcome and stage.applied.result == ast.unparse(node)
-            for stage in self.chain
-        ):
-            raise NoFix(f"{at.place} asks the search about resampled rows")
         if made:
-            self.raw_uses[node] = at, made
+            self.raw_uses[node] = at, unprepared or made
 
     def _give_raw_outcome(self, folds: _Folds, depth: int) -> None:
         where, outcome = folds.at, folds.outcome
@@ -128,7 +137,7 @@ class _Rewrite:
             raise NoFix(f"{at.place} uses the search in a way that a pipeline would change")
         if made_at.scope is not at.scope or (at.parent and made_at.block is not at.block):
             raise NoFix(f"the search on {made_at.place} is fitted elsewhere")
-        prefix = "" if _own_steps(made_at, _estimator(search.constructor)) else "model__"
+        prefix = "" if own_steps(made_at, _estimator(search.constructor)) else "model__"
         if prefix:
             searches.prefix_grid(self.plan, made_at, search.constructor, prefix)
         keeps_columns = not any(stage.applied.key for stage in self.chain[:depth])
@@ -139,10 +148,12 @@ class _Rewrite:
         self.plan.exposed |= names
 
     def _require_no_other_folds(self) -> None:
+        known = [*self.raw_uses, *self.outcomes]
         for stage in self.chain:
             results = [each.result for each in (stage.applied, stage.resampled_outcome) if each]
-            for at in lineage.further_holdouts(stage.applied.at, results, self.raw_uses):
-                raise NoFix(f"{at.place} holds out rows too, and cannot be given a pipeline")
+            for at in lineage.further_holdouts(stage.applied.at, results, known):
+                if not (self.before_split and splits.split_at(at)):
+                    raise NoFix(f"{at.place} holds out rows too, and cannot be given a pipeline")
 
     def _statements(self) -> list[Statement]:
         found = {
@@ -152,20 +163,26 @@ class _Rewrite:
 
     def _is_needed_elsewhere(self) -> bool:
         own = self._statements()
-        watched = [(each.at, each.result) for stage in self.chain for each in stage.applications]
+        made = [each for stage in self.chain for each in (*stage.applications, *stage.handed)]
+        watched = [(each.at, each.result) for each in made]
         watched += [(stage.at, stage.holder) for stage in self.chain if stage.holder]
         self.plan.exposed.update(name for _, name in watched if not self.first.scope)
-        in_place = any(each.key for stage in self.chain for each in stage.applications)
-        shared = self.first.scope or any(
-            columns.other_handles(at.code, name, at) for at, name in watched
-        )
-        if (in_place and shared) or any(each.is_loop for each in self.first.ancestors()):
+        if any(each.is_loop for each in self.first.ancestors()) or any(map(_is_shared, made)):
             return True
         try:
             reads = [read for after, name in watched for read in readers.reads(after.later(), name)]
         except NoFix:
             return True
-        return any(at not in own and use not in self.raw_uses for at, use in reads)
+        changed = stages.changed_columns([stage for stage in self.chain if stage.applied.key])
+        whole = {each.result for stage in self.chain for each in stage.applications if not each.key}
+        frames = {each.result for each in made} - whole
+        handing = {each.raw for stage in self.chain for each in stage.handed}
+        return any(
+            at not in own
+            and use not in (*self.raw_uses, *handing)
+            and (use.id not in frames or columns.overlap(columns.selected(at, use), changed))
+            for at, use in reads
+        )
 
     def _remove_steps(self) -> None:
         for at in self._statements():
@@ -198,89 +215,28 @@ class _Rewrite:
             if folds.search
             else (folds.at, folds.call)
         )
-        estimator = _estimator(call)
-        if any(syntax.keyword(call, name) for name in _NEEDS_THE_MODEL) or any(
-            k.arg is None for k in call.keywords
-        ):
+        if any(k.arg in (None, *_NEEDS_THE_MODEL) for k in call.keywords):
             raise NoFix(f"{at.place} passes on arguments that a pipeline would change")
-        steps = [self._step(stage, at) for stage in chain]
-        labels = _labels(chain)
-        named = [f'("{label}", {step})' for label, step in zip(labels, steps, strict=True)]
-        module = (
-            "imblearn.pipeline"
-            if any(stage.resampled_outcome for stage in chain)
-            else "sklearn.pipeline"
-        )
-        if own := _own_steps(at, estimator):
-            assert isinstance(estimator, ast.Call)
-            kind = at.code.qualified(estimator.func).rpartition(".")[2]
-            text = ast.unparse(estimator)
-            if any(
-                f"'{label}'" in text or stage.made.title in text
-                for label, stage in zip(labels, chain, strict=True)
-            ):
-                raise NoFix(f"the pipeline on {at.place} has such a step already")
-            added = ", ".join([*(named if kind == "Pipeline" else steps), at.text(own[0])])
-            self.plan.replace(at, {own[0]: added})
-            if module.startswith("imblearn"):
-                self.plan.replace(at, {estimator.func: self.plan.need(module, kind, at)})
-        elif folds.search:
-            listed = ", ".join([*named, f'("model", {at.text(estimator)})'])
-            self.plan.replace(
-                at, {estimator: f"{self.plan.need(module, 'Pipeline', at)}([{listed}])"}
-            )
-        else:
-            listed = ", ".join([*steps, at.text(estimator)])
-            self.plan.replace(
-                at, {estimator: f"{self.plan.need(module, 'make_pipeline', at)}({listed})"}
-            )
+        writer = PipelineWriter(self.plan, at, by_name=not self.before_split)
+        writer.wrap(_estimator(call), chain, labelled=bool(folds.search))
 
-    def _step(self, stage: Stage, user: Statement) -> str:
-        """The step's object by its name where that still stands for it, and otherwise a new one."""
-        made, key = stage.made, stage.applied.key
-        by_name = made.made_at.target and made.made_at.value is made.constructor
-        holder = made.made_at.target or ""
-        binding = user.binding(holder)
-        rebound = binding is not made.made_at and not (
-            binding is stage.at and stage.at.target == holder
-        )
-        text = holder if by_name and not rebound else made.made_at.text(made.constructor)
-        needed = syntax.names(key) if key else set()
-        needed |= set() if text == holder else syntax.names(made.constructor)
-        since = between(made.made_at, user)
-        imported_late = user.order < made.made_at.order
-        if imported_late or any(
-            columns.alters(each, name)
-            for each in since
-            if each.order > stage.at.order
-            for name in needed
-        ):
-            raise NoFix(f"the step cannot be named on {user.place}")
-        if (
-            any("set_params" in each.words and each.uses(holder) for each in since)
-            and text != holder
-        ):
-            raise NoFix(f"the step cannot be named on {user.place}")
-        if not key:
-            return text
-        later = [each for each in self.chain if each.at.order > stage.at.order]
-        if any(each.applied.key for each in later) or made.title == "FunctionTransformer":
-            raise NoFix(
-                "several steps change different columns, and a pipeline would reorder those"
-            )
-        by_columns = self.plan.need("sklearn.compose", "make_column_transformer", user)
-        return f'{by_columns}(({text}, {stage.applied.at.text(key)}), remainder="passthrough")'
+
+def _is_shared(made: Application) -> bool:
+    """Whether code out of sight may see a change that is made in place."""
+    at = made.at
+    return bool(made.key and (at.scope or columns.other_handles(at.code, made.result, at)))
 
 
 def _later_folds(first: Statement) -> Iterator[_Folds]:
+    words = {"fit", *(n for n, full in first.code.imports.items() if full.startswith("sklearn"))}
     for statement in first.block[first.index + 1 :]:
         for at in statement.leaves():
-            if at.scope is first.scope:
+            if at.scope is first.scope and not at.words.isdisjoint(words):
                 yield from _folds_in(at)
 
 
 def _folds_in(at: Statement) -> Iterator[_Folds]:
-    for call in syntax.calls(at.node) if "(" in at.lines[0] or len(at.lines) > 1 else ():
+    for call in syntax.calls(at.node):
         search = (
             learners.learner(at, syntax.receiver(call)) if syntax.method(call) == "fit" else None
         )
@@ -296,20 +252,3 @@ def _estimator(call: ast.Call) -> ast.expr:
     if found is None or isinstance(found, ast.Starred):
         raise NoFix("the model is not in sight")
     return found
-
-
-def _own_steps(at: Statement, estimator: ast.expr) -> list[ast.expr]:
-    """The steps of a pipeline that is written out in place."""
-    match estimator:
-        case ast.Call(function, [ast.List(steps)]) if at.code.qualified(function).endswith(
-            ".Pipeline"
-        ):
-            return steps
-        case ast.Call(function, steps) if at.code.qualified(function).endswith(".make_pipeline"):
-            return steps
-    return []
-
-
-def _labels(chain: list[Stage]) -> list[str]:
-    names = [stage.made.nickname for stage in chain]
-    return [name if names.count(name) == 1 else f"{name}_{n}" for n, name in enumerate(names, 1)]

@@ -1,11 +1,12 @@
 """Chooses the fix for a finding, or says why there is none."""
 
 import ast
+from contextlib import suppress
 from dataclasses import dataclass
 
 from leaklint.findings import Finding, Span
 from leaklint.fix import learners, narrow, splits, syntax
-from leaklint.fix.borrow import borrow
+from leaklint.fix.borrow import borrow, borrow_by_group
 from leaklint.fix.code import Code, NoFix, Statement
 from leaklint.fix.edits import Plan
 from leaklint.fix.marking import FIXED_RULES
@@ -44,62 +45,90 @@ class Planner:
         if len(self._code.statements) > MOST_STATEMENTS:
             raise NoFix(f"the file is past the limit of {MOST_STATEMENTS:,} statements")
         try:
-            plan = self._plan(finding)
-            texts = plan.texts()
-            if plan.held_out_again:
-                texts |= self._then_into_pipeline(plan, texts, finding)
+            plans = self._plans(finding)
         except RecursionError:
             raise NoFix("the code is nested too deeply") from None
-        return Fix(texts, plan.exposed, plan.rewords_twin)
+        return Fix(
+            {number: text for plan in plans for number, text in plan.texts().items()},
+            {name for plan in plans for name in plan.exposed},
+            any(plan.rewords_twin for plan in plans),
+        )
 
-    def _plan(self, finding: Finding) -> Plan:
+    def _plans(self, finding: Finding) -> list[Plan]:
+        """Each plan edits the result of the one before it."""
         at, call = _call_at(self._code, finding)
         if finding.rule == "LK006":
-            return _use_training(at, call)
+            return [_use_training(at, call)]
         stop = next((step for step in finding.trace if step.role == "split"), None)
         if stop and stop.path != finding.path:
             raise NoFix("the rows are held out in another file")
-        boundary = stop and self._code.at(stop.cell, stop.line)
-        split = boundary and _split_for(boundary)
-        if (
-            boundary
-            and boundary.order < at.order
-            and at.scope is boundary.scope
-            and (split or finding.rule != "LK005")
-        ):
-            return narrow.below_split(at, call)
-        if not split:
-            return _without_split(at, call, finding)
-        try:
-            return postpone(at, call, split)
-        except NoFix as refusal:
-            if split.call:
-                raise
-            try:
-                return narrow.above_cut(at, call, split)
-            except NoFix:
-                raise refusal from None
+        boundary = self._code.at(stop.cell, stop.line) if stop else None
+        split = _split_for(boundary) if boundary else None
+        is_below = boundary and boundary.order < at.order and at.scope is boundary.scope
+        if is_below and (split or finding.rule != "LK005"):
+            return [narrow.below_split(at, call)]
+        return _above(at, call, split) if split else [_without_split(at, call, finding)]
 
-    def _then_into_pipeline(
-        self, plan: Plan, texts: dict[int | None, str], finding: Finding
-    ) -> dict[int | None, str]:
-        """Below the split, the step would still be outside the folds of the training part."""
-        assert plan.held_out_again
-        refusal = NoFix(f"{plan.held_out_again.place} holds out some of the training rows as well")
-        _, call = _call_at(self._code, finding)
-        if syntax.method(call) not in (*learners.FITS, *learners.RESAMPLES):
-            raise refusal
-        try:
-            code = Code([_reparsed(cell, texts.get(cell.number)) for cell in self._code.cells])
-            known = {each.text(each.node) for each in self._code.statements if not each.blocks}
-            for at in code.statements:
-                if not at.blocks and at.text(at.node) not in known:
-                    for moved in syntax.calls(at.node):
-                        if syntax.method(moved) == syntax.method(call):
-                            return into_pipeline(at, moved).texts()
-        except (NoFix, Unreadable):
-            pass
-        raise refusal
+
+def _above(at: Statement, call: ast.Call, split: splits.Split) -> list[Plan]:
+    try:
+        return _move_below(at, call, split)
+    except NoFix as refusal:
+        with suppress(NoFix):
+            return (
+                _fold_then_move(at, call, split)
+                if split.call
+                else [narrow.above_cut(at, call, split)]
+            )
+        raise refusal from None
+
+
+def _move_below(at: Statement, call: ast.Call, split: splits.Split) -> list[Plan]:
+    plan = postpone(at, call, split)
+    if not plan.held_out_again:
+        return [plan]
+    # Below the split, the step is still outside the folds of the training part.
+    if syntax.method(call) in (*learners.FITS, *learners.RESAMPLES):
+        known = {each.text(each.node) for each in at.code.statements if not each.blocks}
+        written = (
+            s for s in _after(plan).statements if not s.blocks and s.text(s.node) not in known
+        )
+        for each in written:
+            for moved in syntax.calls(each.node):
+                if syntax.method(moved) == syntax.method(call):
+                    with suppress(NoFix):
+                        return [plan, into_pipeline(each, moved)]
+                    raise _held_out_again(plan.held_out_again)
+    raise _held_out_again(plan.held_out_again)
+
+
+def _held_out_again(at: Statement) -> NoFix:
+    return NoFix(f"{at.place} holds out some of the training rows as well")
+
+
+def _fold_then_move(at: Statement, call: ast.Call, split: splits.Split) -> list[Plan]:
+    """The prepared rows go into folds as well as into the split."""
+    plan = into_pipeline(at, call, before_split=True)
+    code = _after(plan)
+    step, boundary = _counterpart(at, code), _counterpart(split.statements[0], code)
+    moved = next(each for each in syntax.calls(step.node) if syntax.same(each, call))
+    return [plan, *_move_below(step, moved, splits.split_at(boundary) or split)]
+
+
+def _counterpart(at: Statement, code: Code) -> Statement:
+    """The same statement in the edited code."""
+    old, new = ([s for s in each.statements if s.lines == at.lines] for each in (at.code, code))
+    if len(old) != len(new):
+        raise NoFix(f"{at.place} would have to change twice")
+    return new[old.index(at)]
+
+
+def _after(plan: Plan) -> Code:
+    texts = plan.texts()
+    try:
+        return Code([_reparsed(cell, texts.get(cell.number)) for cell in plan.code.cells])
+    except Unreadable:
+        raise NoFix("the rewritten code would not parse") from None
 
 
 def _use_training(at: Statement, call: ast.Call) -> Plan:
@@ -108,7 +137,7 @@ def _use_training(at: Statement, call: ast.Call) -> Plan:
     for found in learners.statistics(at, at.node):
         if found.call is call:
             return borrow(at, found)
-    raise NoFix("what this call learns cannot be kept for other rows")
+    return borrow_by_group(at, call)
 
 
 def _without_split(at: Statement, call: ast.Call, finding: Finding) -> Plan:

@@ -12,26 +12,29 @@ from leaklint.fix.splits import Split
 
 
 def postpone(at: Statement, call: ast.Call, split: Split) -> Plan:
-    """Tries the smallest change first, and gives the reason why the widest one fails."""
+    """Tries the smallest change first. The attempt that got furthest gives the reason."""
     data = _data(at, call)
     frame = lineage.source(at, data)
     if frame is None:
         raise NoFix("the rows that it learns from have no name")
     first = split.statements[0]
-    blocks = [each.block for each in (first, *first.ancestors())]
-    step = next(each for each in (at, *at.ancestors()) if any(each.block is b for b in blocks))
     if at.scope is not first.scope:
         raise NoFix("the step and the split are in different functions")
-    attempts = [(frame, True)] * bool(columns.used(step, frame.id))
-    attempts += [(data, False)] * (
-        data is not frame and step is at and not columns.alters(at, frame.id)
-    )
-    for root, by_column in attempts:
+    blocks = [each.block for each in (first, *first.ancestors())]
+    step = next(each for each in (at, *at.ancestors()) if any(each.block is b for b in blocks))
+    attempts = []
+    if columns.used(step, frame.id):
+        attempts.append(Gathering(step, frame, split, by_column=True))
+    if data is not frame and step is at and not columns.alters(at, frame.id):
+        attempts.append(Gathering(step, data, split, by_column=False))
+    attempts.append(Gathering(step, frame, split, by_column=False))
+    refusals = {}
+    for gathering in attempts:
         try:
-            return _Postponement(Gathering(step, root, split, by_column=by_column), step).plan
-        except NoFix:
-            continue
-    return _Postponement(Gathering(step, frame, split, by_column=False), step).plan
+            return _Postponement(gathering, step).plan
+        except NoFix as refusal:
+            refusals[gathering] = refusal
+    raise refusals[max(attempts, key=lambda each: each.reached)]
 
 
 def _data(at: Statement, call: ast.Call) -> ast.expr:
@@ -41,7 +44,7 @@ def _data(at: Statement, call: ast.Call) -> ast.expr:
     for found in learners.statistics(at, at.node):
         if found.call is call:
             return found.data
-    raise NoFix("what this call learns cannot be kept for other rows")
+    raise NoFix(learners.UNKEEPABLE)
 
 
 class _Postponement:
@@ -53,7 +56,9 @@ class _Postponement:
         self.slots: dict[Lane, Parts] = {}
         self.results: list[tuple[Line, ast.expr, Parts]] = []
         self._gather()
+        gathering.reached = self.last.order
         self._split_the_roots()
+        gathering.reached += 1
         split_at = self.last
         self._follow_inner_splits()
         self._check_later_readers(split_at)
@@ -172,31 +177,25 @@ class _Postponement:
 
     def _split_instead(self, lane: Lane, *sides: splits.Side) -> None:
         self.slots[lane] = [side.target.id for side in sides]
-        in_place = any(
-            line.for_each_part and not line.outputs for line in self.gathering.lines.values()
-        )
+        lines = self.gathering.lines.values()
+        in_place = any(line.for_each_part and not line.outputs for line in lines)
         for side in sides:
             root = dedented(lane.at, lane.text).replace("\n", "\n" + side.at.indent)
-            if side.rows is None:
+            is_reshaped = ast.unparse(side.whole) in self.gathering.gone
+            kind = (
+                lineage.container(lane.at, lane.root) if is_reshaped and not self.split.call else ""
+            )
+            if side.rows is None and (self.split.call or kind == "frame" or not is_reshaped):
                 self.plan.replace(side.at, {side.whole: root})
                 continue
-            if lane is not self.gathering.main and syntax.same(side.whole, lane.root):
-                continue
-            kind = lineage.container(lane.at, lane.root)
-            same_kind = (
-                side.whole is lane.root or ast.unparse(side.whole) not in self.gathering.gone
-            )
-            key = splits.row_key(side.rows)
-            if same_kind:
-                taken = side.at.text(side.rows, {side.whole: root})
-            elif not kind and not isinstance(side.rows.slice, ast.Slice):
+            if side.rows is None or (
+                is_reshaped and not kind and not isinstance(side.rows.slice, ast.Slice)
+            ):
                 raise NoFix(f"it is not certain whether `{lane.text}` is a frame or an array")
-            else:
-                by_position = (
-                    kind == "frame"
-                    and not columns.is_mask(side.at.resolve(key)[1])
-                    and not isinstance(key, ast.UnaryOp)
-                )
+            taken = side.at.text(side.rows, {side.whole: root})
+            if is_reshaped:
+                key = splits.row_key(side.rows)
+                by_position = kind == "frame" and not splits.is_mask(side.at, key)
                 taken = f"{root}{'.iloc' * by_position}[{side.at.text(key)}]"
             copied = syntax.method(side.at.parents.get(side.at.parents[side.rows])) == "copy"
             self.plan.replace(side.at, {side.rows: taken + ".copy()" * (in_place and not copied)})
@@ -308,9 +307,11 @@ class _Postponement:
         for at, use, lane in gathering.size_reads:
             plan.replace(at, {use: lane.text})
         lines = Replay(gathering, self.slots, self.results).lines()
+        moved = list(gathering.moved)
         if made := self._constructor():
+            moved.append(made)
             lines[:0] = [*comments(made), dedented(made, made.text(made.node)) + made.remark]
-        for at in [made] * bool(made) + gathering.moved:
+        for at in moved:
             plan.remove(at, with_comments=True)
         plan.insert_after(self.last, lines)
         training = [parts[0] for _, _, parts in self.results]

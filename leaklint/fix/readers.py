@@ -71,6 +71,6 @@ def dimension(at: Statement, use: ast.AST) -> int | None:
             return 0
         case ast.Call(ast.Attribute(attr="split" | "get_n_splits"), [first, *_]), _ if first is use:
             return 0
-        case ast.Attribute(attr="shape"), ast.Subscript(slice=ast.Constant(0 | 1 as axis)):
-            return int(axis)
+        case ast.Attribute(attr="shape"), ast.Subscript(slice=ast.Constant(0 | 1) as axis):
+            return 1 if axis.value else 0
     return None

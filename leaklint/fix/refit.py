@@ -63,24 +63,29 @@ def _twin(refit: _Fit) -> _Fit:
     """The fit of the same kind on the same columns of the training rows."""
     held = lineage.origin(refit.at, refit.data.id)
     training = held and lineage.training_origin(held)
-    if not held or not training:
-        raise NoFix(f"it is not certain which training rows go with `{refit.data.id}`")
     alike = [
         fit
         for at in refit.at.earlier()
         for fit in _fits(at)
-        if syntax.same(fit.made.constructor, refit.made.constructor)
-        and fit.shape == refit.shape
-        and lineage.origin(at, fit.data.id) == training
+        if syntax.same(fit.made.constructor, refit.made.constructor) and fit.shape == refit.shape
     ]
-    # Two arrays of one split have the same columns. Otherwise only their names can say so.
-    if len(alike) > 1 or not held.pair:
-        alike = [fit for fit in alike if _stem(fit.data.id) == _stem(refit.data.id)]
-    if not alike:
+    trained = [
+        fit
+        for fit in alike
+        if training and lineage.is_training_side(lineage.origin(fit.at, fit.data.id), training)
+    ]
+    # Two sides of one split have the same columns, and so do two selections by one key.
+    # Otherwise only their names can say that two arrays belong together.
+    if len(trained) != 1 or not (
+        (held and held.pair) or isinstance(refit.call.args[0], ast.Subscript)
+    ):
+        named = trained or [fit for fit in alike if "train" in fit.data.id.lower()]
+        trained = [fit for fit in named if _stem(fit.data.id) == _stem(refit.data.id)]
+    if not trained:
         raise NoFix(
             f"no `{refit.made.title}` is fitted above on the same columns of the training rows"
         )
-    twin = alike[0]
+    twin = trained[0]
     keys = syntax.names(refit.call.args[0]) - {refit.data.id}
     if any(columns.alters(each, key) for each in between(twin.at, refit.at) for key in keys):
         raise NoFix("the list of columns changes after the training fit")

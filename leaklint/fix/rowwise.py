@@ -115,9 +115,8 @@ class Reading:
             )
             if (picks or syntax.is_everything(rows)) and not self.has_rows(key):
                 return True
-        elif not (isinstance(inner, ast.Attribute) and inner.attr in ("loc", "iloc", "values")):
-            if not self.has_rows(key) and _names_columns(self.at, key):
-                return True
+        elif _names_columns(self.at, key) and not self.has_rows(key):
+            return True
         raise self._refusal(node)
 
     def _call(self, call: ast.Call) -> bool:
@@ -132,7 +131,7 @@ class Reading:
                 return False
         elif name in (*learners.FITS, *learners.RESAMPLES):
             learners.reusable(self.at, call)
-            if call.args and not call.keywords and all([self.has_rows(each) for each in given]):
+            if call.args and not call.keywords and all(map(self.has_rows, given)):
                 self.fits.append(call)
                 return name != "fit"
         elif name == "transform" and len(given) == 1 and not self.has_rows(syntax.receiver(call)):
@@ -160,7 +159,7 @@ class Reading:
     def _frame(self, call: ast.Call) -> bool:
         data, index = syntax.argument(call, 0, "data"), syntax.argument(call, 1, "index")
         others = [each for each in syntax.arguments(call) if each not in (data, index)]
-        if not data or not self.has_rows(data) or any([self.has_rows(each) for each in others]):
+        if not data or not self.has_rows(data) or any(map(self.has_rows, others)):
             raise self._refusal(call)
         if index is None:
             self.frames.append(call)

@@ -28,7 +28,9 @@ def prefix_grid(plan: Plan, at: Statement, search: ast.Call, prefix: str) -> Non
     for table in written.elts if isinstance(written, ast.List | ast.Tuple) else [written]:
         match table:
             case ast.Dict(keys):
-                plan.replace(written_at, {key: _prefixed(written_at, key, prefix) for key in keys})
+                plan.replace(
+                    written_at, {key or table: _prefixed(written_at, key, prefix) for key in keys}
+                )
             case ast.Call(ast.Name("dict"), [], entries) if all(each.arg for each in entries):
                 plan.replace(written_at, {each: prefix + written_at.text(each) for each in entries})
             case _:
@@ -67,12 +69,37 @@ def adapt_readers(
                 plan.replace(at, {key: _prefixed(at, key, prefix, after="param_")})
             elif key.value == "params" and not readers.is_shown(at):
                 raise NoFix(f"{at.place} reads the names of the search's parameters")
+        elif (
+            name == "best_estimator_" and at.target and at.value is attribute and _only_predicts(at)
+        ):
+            for user, model in readers.reads(at.later(), at.target):
+                call = user.parents[user.parents[model]]
+                assert isinstance(call, ast.Call)
+                give_raw(user, call.args[0])
+            plan.exposed.add(at.target)
+        elif name == "best_params_" and at.target and at.value is attribute and _only_shown(at):
+            plan.exposed.add(at.target)
         elif name == "best_estimator_" and prefix and keeps_columns:
             plan.replace(at, {attribute: f"{at.text(attribute)}[-1]"})
         elif name not in _UNCHANGED and not (
             readers.is_shown(at) and not isinstance(above, ast.Attribute | ast.Subscript)
         ):
             raise NoFix(f"{at.place} uses the search in a way that a pipeline would change")
+
+
+def _only_predicts(at: Statement) -> bool:
+    reads = readers.reads(at.later(), at.target or "")
+    calls = [user.parents.get(user.parents[use]) for user, use in reads]
+    return not at.scope and all(
+        syntax.method(c) in _PREDICTS and getattr(c, "args", []) for c in calls
+    )
+
+
+def _only_shown(at: Statement) -> bool:
+    return not at.scope and all(
+        readers.is_shown(user) and not isinstance(user.parents[use], ast.Subscript | ast.Attribute)
+        for user, use in readers.reads(at.later(), at.target or "")
+    )
 
 
 def _uses(fit: Statement, names: set[str]) -> Iterator[tuple[Statement, ast.Name]]:

@@ -7,6 +7,7 @@ from leaklint.fix import columns, syntax
 from leaklint.fix.code import Statement
 
 _FOLDED = {"cross_val_score", "cross_validate", "cross_val_predict"}
+_POSITIONS = {"numpy.random.permutation", "numpy.arange"}
 SEARCHES = {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
 
 
@@ -56,7 +57,7 @@ def split_at(at: Statement) -> Split | None:
                 return None
             sides = [Side(at, name, call.args[index // 2]) for index, name in enumerate(names)]
             return Split(list(zip(sides[::2], sides[1::2], strict=True)), call)
-    return _by_hand(at) if _selections(at) else None
+    return _by_hand(at) if _selections(at) else _sampled(at)
 
 
 def _by_hand(at: Statement) -> Split | None:
@@ -76,7 +77,30 @@ def _by_hand(at: Statement) -> Split | None:
         if len(sides) == 2 and len(training) == 1:
             pairs.append((training[0], sides[sides[0] is training[0]]))
     split = Split(pairs)
-    return split if at in split.statements else None
+    statements = split.statements
+    is_unbroken = statements and statements[-1].index - statements[0].index < len(statements)
+    return split if is_unbroken and at in statements else None
+
+
+def _sampled(at: Statement) -> Split | None:
+    """`train = df.sample(frac=0.8)`, and then `test = df.drop(train.index)`."""
+    start = at.index - (syntax.method(at.value) == "drop")
+    match [each.node for each in at.block[max(start, 0) : start + 2]]:
+        case [
+            ast.Assign(
+                [ast.Name() as drawn],
+                ast.Call(ast.Attribute(ast.Name() as whole, "sample")) as draw,
+            ),
+            ast.Assign(
+                [ast.Name() as rest],
+                ast.Call(ast.Attribute(ast.Name() as again, "drop"), [index], []),
+            ),
+        ] if whole.id == again.id != drawn.id and ast.unparse(index) == f"{drawn.id}.index":
+            sides = Side(at.block[start], drawn, whole), Side(at.block[start + 1], rest, again)
+            match [(each.arg, each.value) for each in draw.keywords if each.arg != "random_state"]:
+                case [("frac", ast.Constant(float(share)))] if share != 0.5:
+                    return Split([sides if share > 0.5 else (sides[1], sides[0])])
+    return None
 
 
 def _selections(at: Statement) -> list[Side]:
@@ -93,10 +117,12 @@ def _selections(at: Statement) -> list[Side]:
             value = syntax.receiver(value)
         match name, value:
             case ast.Name(), (
-                ast.Subscript(ast.Attribute(ast.Name() as whole, "iloc"))
+                ast.Subscript(ast.Attribute(ast.Name() as whole, "iloc" | "loc"))
                 | ast.Subscript(ast.Name() as whole)
             ) if isinstance(value, ast.Subscript) and _selects_rows(at, row_key(value)):
-                found.append(Side(at, name, whole, value))
+                by_label = getattr(value.value, "attr", "") == "loc"
+                if not by_label or is_mask(at, row_key(value)):
+                    found.append(Side(at, name, whole, value))
     return found if len(found) == len(values) else []
 
 
@@ -111,21 +137,27 @@ def _selects_rows(at: Statement, key: ast.expr) -> bool:
     match key:
         case ast.Slice():
             return not syntax.is_everything(key) and key.step is None
-        case ast.UnaryOp(ast.Invert(), ast.Name() as mask):
-            return columns.is_mask(at.resolve(mask)[1])
-        case ast.Name(name):
-            return name in _fold_indices(at, name) or columns.is_mask(at.resolve(key)[1])
-    return False
+        case ast.Subscript(ast.Name() as order, ast.Slice()):
+            return at.code.qualified(getattr(at.resolve(order)[1], "func", order)) in _POSITIONS
+        case ast.Name(name) if name in _fold_indices(at, name):
+            return True
+    return is_mask(at, key)
+
+
+def is_mask(at: Statement, key: ast.expr) -> bool:
+    return columns.is_mask(at.resolve(key.operand if isinstance(key, ast.UnaryOp) else key)[1])
 
 
 def _is_training(side: Side) -> bool:
     """A guess, which linting the result confirms or refutes."""
     assert side.rows
     match row_key(side.rows):
-        case ast.Slice(lower):
+        case ast.Slice(lower) | ast.Subscript(slice=ast.Slice(lower)):
             return lower is None or syntax.is_constant(lower, 0)
         case ast.Name(name):
             return name not in _fold_indices(side.at, name)[1:]
+        case ast.Compare(ops=[ast.Lt() | ast.LtE()]):
+            return True
     return False
 
 

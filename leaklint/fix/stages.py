@@ -18,6 +18,10 @@ class Application:
     key: ast.expr | None = None
     """The columns, where only those are changed, in place."""
 
+    @property
+    def columns(self) -> str:
+        return ast.unparse(self.key) if self.key else ""
+
 
 @dataclass
 class Stage:
@@ -30,6 +34,8 @@ class Stage:
     resampled_outcome: Application | None = None
     held: list[Application] = field(default_factory=list)
     """Where other rows go through the step."""
+    handed: list[Application] = field(default_factory=list)
+    """Where the changed columns pass to another variable, unread."""
 
     @property
     def applications(self) -> list[Application]:
@@ -45,7 +51,7 @@ def chain(at: Statement, call: ast.Call) -> list[Stage]:
         )
     stages = [first]
     for each in at.block[at.index + 1 :]:
-        last = stages[-1].applied
+        last = [stages[-1].applied, *stages[-1].handed][-1]
         if each.order <= last.at.order or each.blocks or not each.uses(last.result):
             continue
         fits = (
@@ -56,11 +62,26 @@ def chain(at: Statement, call: ast.Call) -> list[Stage]:
         found = next(filter(None, (_stage(each, fit) for fit in fits)), None)
         if found and ast.unparse(found.applied.raw) == last.result:
             stages.append(found)
+        elif handed := _handed_on(each, last.result, changed_columns(stages)):
+            stages[-1].handed.append(handed)
         elif columns.alters(each, last.result):
             break
     for stage in stages:
         stage.made.require_reusable()
+        stage.made.require_clonable()
     return stages
+
+
+def changed_columns(stages: list[Stage]) -> columns.Columns:
+    return columns.union(*(columns.literal(s.applied.at, s.applied.key) for s in stages))
+
+
+def _handed_on(at: Statement, frame: str, changed: columns.Columns) -> Application | None:
+    for name, value in syntax.assignments(at.node) if changed else ():
+        handed = columns.handed_on(at, value, changed or columns.NONE)
+        if handed and handed.source.id == frame and handed.kept == changed:
+            return Application(at, handed.source, name)
+    return None
 
 
 def _stage(at: Statement, call: ast.Call) -> Stage | None:
@@ -103,7 +124,7 @@ def _stage(at: Statement, call: ast.Call) -> Stage | None:
         if not applied or not syntax.same(_input(applied), call.args[0]):
             return None
     held = [each for each in uses if each is not applied]
-    return applied and Stage(at, made, holder, applied, outcome, held=held)
+    return Stage(at, made, holder, applied, outcome, held=held) if applied else None
 
 
 def _input(application: Application) -> ast.expr:
@@ -111,7 +132,7 @@ def _input(application: Application) -> ast.expr:
 
 
 def _transforms(fit: Statement, holder: str | None) -> list[Application]:
-    found = []
+    found: list[Application] = []
     for at in fit.block[fit.index + 1 :] if holder else ():
         uses = at.uses(holder or "")
         if any("fit" in getattr(at.parents[use], "attr", "fit") for use in uses):

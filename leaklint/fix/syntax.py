@@ -56,6 +56,19 @@ def base(node: ast.AST | None) -> ast.Name | None:
     return node if isinstance(node, ast.Name) else None
 
 
+def assignments(statement: ast.stmt) -> list[tuple[str, ast.expr]]:
+    """Each variable that a statement sets, with its value. A call made in place sets one too."""
+    match statement:
+        case ast.Assign([ast.Name(name)], value):
+            return [(name, value)]
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            if all(isinstance(target, ast.Name) for target in targets):
+                return list(zip(map(ast.unparse, targets), values, strict=True))
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name))) as call) if is_in_place(call):
+            return [(name, call)]
+    return []
+
+
 def calls(node: ast.AST) -> Iterator[ast.Call]:
     return (each for each in ast.walk(node) if isinstance(each, ast.Call))
 
@@ -85,8 +98,8 @@ def variables(node: ast.AST, hidden: frozenset[str] = frozenset()) -> Iterator[a
         elif isinstance(each, Comprehension):
             yield from variables(each.generators[0].iter, hidden)
             inner = hidden.union(*(names(loop.target) for loop in each.generators))
-            for part in ast.iter_child_nodes(each):
-                yield from variables(part, inner)
+            for child in ast.iter_child_nodes(each):
+                yield from variables(child, inner)
         else:
             waiting += ast.iter_child_nodes(each)
 

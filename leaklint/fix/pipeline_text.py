@@ -1,0 +1,127 @@
+"""Writes a pipeline of some steps and a model."""
+
+import ast
+from itertools import combinations, takewhile
+
+from leaklint.fix import columns, syntax
+from leaklint.fix.code import NoFix, Statement, between
+from leaklint.fix.edits import Plan, dedented
+from leaklint.fix.stages import Stage
+
+_WIDTH = 88
+
+
+class PipelineWriter:
+    def __init__(self, plan: Plan, at: Statement, *, by_name: bool) -> None:
+        self._plan, self._at, self._by_name = plan, at, by_name
+
+    def wrap(self, estimator: ast.expr, chain: list[Stage], *, labelled: bool) -> None:
+        """A `labelled` pipeline calls the estimator "model"."""
+        at, plan = self._at, self._plan
+        steps = self._steps(chain)
+        named = [f'("{label}", {step})' for label, step in steps.items()]
+        resamples = any(stage.resampled_outcome for stage in chain)
+        module = "imblearn.pipeline" if resamples else "sklearn.pipeline"
+        if (own := own_steps(at, estimator)) and isinstance(estimator, ast.Call):
+            kind, text = (
+                at.code.qualified(estimator.func).rpartition(".")[2],
+                ast.unparse(estimator),
+            )
+            if any(f"'{label}'" in text for label in steps) or any(
+                s.made.title in text for s in chain
+            ):
+                raise NoFix(f"the pipeline on {at.place} has such a step already")
+            added = [*(named if kind == "Pipeline" else steps.values()), at.text(own[0])]
+            plan.replace(at, {own[0]: ", ".join(added)})
+            if resamples:
+                plan.replace(at, {estimator.func: plan.need(module, kind, at)})
+            return
+        model = dedented(at, at.text(estimator))
+        if labelled:
+            items = [*named, f'("model", {model})']
+            self._put(estimator, f"{plan.need(module, 'Pipeline', at)}([", items, "])")
+        else:
+            self._put(
+                estimator,
+                f"{plan.need(module, 'make_pipeline', at)}(",
+                [*steps.values(), model],
+                ")",
+            )
+
+    def _put(self, estimator: ast.expr, opening: str, items: list[str], closing: str) -> None:
+        """In the estimator's place if there is room, and otherwise on lines of its own."""
+        at = self._at
+        text = opening + ", ".join(items) + closing
+        line = at.cell.line(estimator.lineno)
+        fits = len(line) - len(at.text(estimator)) + len(text) <= _WIDTH and "\n" not in text
+        is_nested = any(isinstance(n, syntax.Function | syntax.Comprehension) for n in at.parents)
+        if fits or is_nested:
+            self._plan.replace(at, {estimator: text})
+            return
+        name = self._plan.fresh("pipeline")
+        if len(f"{at.indent}{name} = {text}") > _WIDTH or "\n" in text:
+            rows = "".join("    " + item.replace("\n", "\n    ") + ",\n" for item in items)
+            text = f"{opening}\n{rows}{closing}"
+        self._plan.insert_before(at, [f"{name} = {text}"])
+        self._plan.replace(at, {estimator: name})
+
+    def _steps(self, chain: list[Stage]) -> dict[str, str]:
+        by_column = list(takewhile(lambda stage: stage.applied.key, chain))
+        steps = {"columns": self._column_transformer(by_column)} if by_column else {}
+        for number, stage in enumerate(chain[len(by_column) :], 1):
+            if stage.applied.key:
+                raise NoFix("a step changes some columns after another has changed all of them")
+            label = stage.made.nickname
+            steps[f"{label}_{number}" if label in steps else label] = self._object(stage)
+        return steps
+
+    def _column_transformer(self, chain: list[Stage]) -> str:
+        groups: dict[str, list[Stage]] = {}
+        for stage in chain:
+            groups.setdefault(stage.applied.columns, []).append(stage)
+        keys = [
+            columns.literal(first.applied.at, first.applied.key) for first, *_ in groups.values()
+        ]
+        if any(columns.overlap(*pair) for pair in combinations(keys, 2)):
+            raise NoFix("the steps change sets of columns that overlap")
+        entries = []
+        for group in groups.values():
+            applied, step = group[0].applied, ", ".join(map(self._object, group))
+            assert applied.key
+            self._require_current(group[0], syntax.names(applied.key))
+            if len(group) > 1:
+                step = f"{self._plan.need('sklearn.pipeline', 'make_pipeline', self._at)}({step})"
+            entries.append(f"({step}, {dedented(applied.at, applied.at.text(applied.key))})")
+        maker = self._plan.need("sklearn.compose", "make_column_transformer", self._at)
+        return f'{maker}({", ".join(entries)}, remainder="passthrough")'
+
+    def _object(self, stage: Stage) -> str:
+        """The step's object by its name where that still stands for it, and otherwise a new one."""
+        made = stage.made
+        name = made.made_at.target if made.made_at.value is made.constructor else None
+        if self._at.order < made.made_at.order:
+            raise NoFix(f"the step is not yet made on {self._at.place}")
+        if name and self._by_name and self._at.binding(name) is made.made_at:
+            return name
+        if name and any("set_params" in s.words for s in between(made.made_at, stage.at)):
+            raise NoFix(f"`{name}` is configured after it is made")
+        self._require_current(stage, syntax.names(made.constructor))
+        return dedented(made.made_at, made.made_at.text(made.constructor))
+
+    def _require_current(self, stage: Stage, names: set[str]) -> None:
+        for name in sorted(names):
+            changes = any(columns.alters(each, name) for each in between(stage.at, self._at))
+            if changes or self._at.binding(name) is not stage.at.binding(name):
+                raise NoFix(f"`{name}` means something else on {self._at.place}")
+
+
+def own_steps(at: Statement, estimator: ast.expr) -> list[ast.expr]:
+    """The steps of a pipeline that is written out in place."""
+    match estimator:
+        case ast.Call(function, [ast.List(steps)]) if at.code.qualified(function).endswith(
+            ".Pipeline"
+        ):
+            return steps
+        case ast.Call(function, steps) if at.code.qualified(function).endswith(".make_pipeline"):
+            return steps
+    return []

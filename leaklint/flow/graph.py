@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from leaklint.flow.rows import By, Division, Rows
@@ -93,9 +92,8 @@ class Graph:
         """Whether the program has read this column, which shows that it exists."""
         return (many, label) in self._columns
 
-    @cached_property
-    def network(self) -> networkx.DiGraph[Step]:
-        """The finished graph, with edges in the direction of the data.
+    def network(self, steps: Iterable[Step] | None = None) -> networkx.DiGraph[Step]:
+        """The graph, or the part of it among some steps, with edges in the direction of the data.
 
         networkx takes longer to import than most files take to analyse, so only a program with
         something to trace pays for it.
@@ -103,15 +101,19 @@ class Graph:
         import networkx
 
         network: networkx.DiGraph[Step] = networkx.DiGraph()
-        network.add_nodes_from(self.steps)
-        network.add_edges_from((parent, step) for step in self.steps for parent in step.parents)
+        chosen = dict.fromkeys(self.steps if steps is None else steps)
+        network.add_nodes_from(chosen)
+        network.add_edges_from(
+            (parent, step) for step in chosen for parent in step.parents if parent in chosen
+        )
         return network
 
-    def path(self, start: Step, end: Step) -> list[Step]:
-        """The shortest way that data takes from one step to another."""
+    def path(self, start: Learn, end: Step) -> list[Step]:
+        """The shortest way that something learned takes to a later step."""
         import networkx
 
-        return networkx.shortest_path(self.network, start, end)
+        between = [start, *upstream([end], self.mark_of(start))]
+        return networkx.shortest_path(self.network(between), start, end)
 
 
 def upstream(steps: Iterable[Step], marks: int = -1, stop: tuple[Kind, ...] = ()) -> Iterator[Step]:

@@ -32,13 +32,17 @@ _SIDES = [
 
 
 def run(m: Machine, cells: list[Cell]) -> None:
+    run_top_level(m, cells)
+    _keep(m, m.scope.values())
+    _run_uncalled(m)
+
+
+def run_top_level(m: Machine, cells: list[Cell]) -> None:
     module = m.modules[m.entry] = Module(m.entry)
     m.scope = module.begin(m, "__main__")
     for cell in cells:
         for statement in cell.tree.body:
             _bounded(m, Site(cell, statement), lambda: statements.execute(m, [statement]))  # noqa: B023
-    _keep(m, m.scope.values())
-    _run_uncalled(m)
 
 
 def run_other(m: Machine, path: Path) -> None:

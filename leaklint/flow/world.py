@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 
 class World(Protocol):
+    def afresh(self) -> World:
+        """The same world, for another program."""
+
     def is_library(self, package: str) -> bool:
         """Whether this top-level name means a known library, whatever the project holds."""
 

@@ -7,12 +7,14 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from leaklint.flow import program
 from leaklint.flow.call import Call
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import dict_of, map_tables, tables_in, tuple_of
 from leaklint.flow.data import Data
+from leaklint.flow.machine import Machine
 from leaklint.flow.rows import By
 from leaklint.flow.steps import CHOSEN
 from leaklint.flow.table import Form, Table
@@ -23,9 +25,12 @@ from leaklint.libraries.memory import memory
 from leaklint.libraries.registry import family, function, method
 
 if TYPE_CHECKING:
-    from leaklint.flow.machine import Machine
+    from leaklint.source.project import Answers, Project
 
 _MOST_WRITERS = 4
+_SURVEYS: WeakKeyDictionary[Project, dict[Path, tuple[frozenset[Hashable], Answers]]] = (
+    WeakKeyDictionary()
+)
 _PATH_NAMES = ("filepath_or_buffer", "path", "path_or_buf", "source", "file", "fname", "filename")
 _PART_NAMES = ("sheet_name", "key", "nrows", "skiprows", "n_rows", "max_rows", "filters")
 
@@ -86,13 +91,32 @@ def _written(m: Machine, path: Value) -> Value | None:
 
     if m.script in contents():
         return _snapshot(contents()[m.script])
-    writers = m.project.writers(m.script, PurePath(text).name) if text else []
+    writers = m.project.writers(m.script, text) if text and remembered.reads_others else []
     for writer in writers if len(writers) <= _MOST_WRITERS else ():
         if writer != m.entry and writer not in remembered.scripts_run:
-            remembered.scripts_run.add(writer)
-            program.run_other(m, writer)
+            if not _surveyed(m, writer).isdisjoint(places):
+                remembered.scripts_run.add(writer)
+                program.run_other(m, writer)
     found = list(contents().values())
     return _snapshot(found[0]) if len(found) == 1 else None
+
+
+def _surveyed(m: Machine, script: Path) -> frozenset[Hashable]:
+    """The files that a script writes data to. Most that a text search suspects write others."""
+    surveys = _SURVEYS.setdefault(m.project, {})
+    if script not in surveys:
+        with m.project.recording() as answers:
+            cells = m.project.load(script).cells
+            other = Machine(m.world.afresh(), m.project, cells[0]) if cells else None
+            written = {}
+            if other is not None:
+                memory(other).reads_others = False
+                program.run_top_level(other, cells)
+                written = memory(other).written
+        surveys[script] = frozenset(place for place in written if isinstance(place, str)), answers
+    places, answers = surveys[script]
+    m.project.depend_on(answers)
+    return places
 
 
 def _read(call: Call, path: Value, form: Form) -> Table:

@@ -36,6 +36,8 @@ class Memory:
     """The rows that a loader gives in batches."""
     stand_ins: dict[Value, Data] = field(default_factory=dict)
     """Holds the fit of each value that was used as an estimator without being known as one."""
+    reads_others: bool = True
+    """Whether a file that is read is looked for among what other scripts write."""
     own_fit: OwnFit | None = None
     feeds_model: bool = False
     """The step being fitted stands in a pipeline that ends in a model."""

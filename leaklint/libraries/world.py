@@ -114,12 +114,16 @@ def _declared_step(learns: entries.Learns, call: Call, name: str) -> Value:
 class Libraries:
     def __init__(self, declarations: Declarations) -> None:
         self.memory = Memory()
+        self._declarations = declarations
         self._declared: dict[str, FunctionHandler] = {
             **dict.fromkeys(declarations.splitters, splitting.declared_split),
             **dict.fromkeys(declarations.transformers, partial(_declared_step, "values")),
             **dict.fromkeys(declarations.stateless, partial(_declared_step, "nothing")),
         }
         self._declared_names = {name.rpartition(".")[2] for name in self._declared}
+
+    def afresh(self) -> Libraries:
+        return Libraries(self._declarations)
 
     def is_library(self, package: str) -> bool:
         return package in _PACKAGES and package not in _COMMON_WORDS

@@ -1,14 +1,14 @@
 """LK007: a held-out outcome, or a column that is not known in time, enters the predictors."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from leaklint.flow.site import Site
-from leaklint.flow.steps import Learn, Mix
+from leaklint.flow.steps import Learn, Mix, Step
 from leaklint.rules.boundaries import Boundary, Use
 from leaklint.rules.leaks import Leak
-from leaklint.rules.outcomes import Entry, Forbidden, entries, outcome_at
+from leaklint.rules.outcomes import Entry, Forbidden, carriers, entries, outcome_at
 from leaklint.rules.program import Program
 from leaklint.rules.reports import (
     Explanation,
@@ -38,27 +38,29 @@ def wording(leak: Leak) -> tuple[str, str]:
 
 def check(program: Program) -> Iterator[Report]:
     outcome_of = cache(outcome_at)
+    questions = [
+        (boundary, use, *each)
+        for boundary in program.boundaries.all
+        for use in boundary.uses
+        if not use.is_outcome and use.role != "kept"
+        for each in _forbidden(program, boundary, use, outcome_of)
+    ]
+    suspects = carriers(program.graph, {each[2] for each in questions}) if questions else set()
     seen: dict[object, set[object]] = defaultdict(set)
-    for boundary in program.boundaries.all:
-        y = boundary.outcome
-        inferred = outcome_of(y.columns.only) if y and y.columns.only else None
-        for use in boundary.uses:
-            if use.is_outcome or use.role == "kept":
-                continue
-            for forbidden, is_outcome in _forbidden(program, boundary, use, inferred):
-                columns, followed = use.table.columns, seen[forbidden, boundary.held, use.role]
-                if columns in followed:
-                    continue
-                followed.add(columns)
-                for entry in entries(columns, forbidden, boundary.held, followed):
-                    if _counts(entry, boundary, use, is_outcome):
-                        site = _site(entry, boundary, use)
-                        details = site, entry, forbidden, is_outcome, boundary, use
-                        yield Report(CODE, site, partial(_explain, *details), boundary)
+    for boundary, use, forbidden, is_outcome in questions:
+        columns, followed = use.table.columns, seen[forbidden, boundary.held, use.role]
+        if columns in followed:
+            continue
+        followed.add(columns)
+        for entry in entries(columns, forbidden, boundary.held, suspects, followed):
+            if _counts(entry, boundary, use, is_outcome):
+                site = _site(entry, boundary, use)
+                details = site, entry, forbidden, is_outcome, boundary, use
+                yield Report(CODE, site, partial(_explain, *details), boundary)
 
 
 def _forbidden(
-    program: Program, boundary: Boundary, use: Use, inferred: Forbidden | None
+    program: Program, boundary: Boundary, use: Use, outcome_of: Callable[[Step], Forbidden | None]
 ) -> Iterator[tuple[Forbidden, bool]]:
     declared, y = program.declarations, boundary.outcome
     features = boundary.train.reads if boundary.train else use.table

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from leaklint.flow.columns import Columns
+from leaklint.flow.graph import Graph
 from leaklint.flow.origins import Origin, name_of, origins, same_column
 from leaklint.flow.overlap import disjoint, overlap
 from leaklint.flow.rows import Rows
@@ -78,12 +79,27 @@ class _Visit(NamedTuple):
     entry: Entry
 
 
+def carriers(graph: Graph, forbidden: Collection[Forbidden]) -> set[Step]:
+    """The steps that any of these columns may have entered. No other needs a closer look."""
+    labels = {label for each in forbidden for label in each.labels}
+    found = {step for each in forbidden for step in each.own_steps}
+    for step in graph.steps:
+        kind = step.kind
+        if kind is Kind.OPAQUE or kind is Kind.SOURCE:
+            continue
+        mixes = kind is Kind.COMBINE and type(step) is Mix
+        by_group = type(step) is Learn and not found.isdisjoint(step.by)
+        if mixes or by_group or not found.isdisjoint(step.parents) or step.label in labels:
+            found.add(step)
+    return found
+
+
 _ANOTHER = (object(),)
 """Stands for the labels of every column that is not the forbidden one."""
 
 
 def entries(
-    columns: Columns, forbidden: Forbidden, held: Rows, seen: set[object]
+    columns: Columns, forbidden: Forbidden, held: Rows, suspects: set[Step], seen: set[object]
 ) -> Iterator[Entry]:
     """Follow the predictors back, as long as each step provably keeps what a row's value was.
 
@@ -95,6 +111,8 @@ def entries(
     seen_here: set[object] = set()
     while pending:
         visit = step, labels, entry = pending.pop()
+        if step not in suspects and not (labels and labels[-1] in wanted):
+            continue
         if labels and labels[-1] not in wanted:
             visit = _Visit(step, _ANOTHER, entry)
         elif forbidden.is_at(step, labels):

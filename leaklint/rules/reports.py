@@ -90,7 +90,7 @@ def used(use: Use) -> list[Stop]:
     return [Stop(use.step.site, "use", labels[use.role])] if use.step and use.role in labels else []
 
 
-def way(graph: Graph, start: Step, end: Step | None) -> list[Stop]:
+def way(graph: Graph, start: Learn, end: Step | None) -> list[Stop]:
     """The places worth showing on the shortest path between two steps."""
     stops, files, applied = [], {start.site.cell.path}, False
     for step in graph.path(start, end)[1:-1] if end else ():

@@ -66,6 +66,7 @@ def _forbidden(
     features = boundary.train.reads if boundary.train else use.table
     # Predictors in other rows than the outcome's are lagged, and the very same table is an autoencoder's.
     aligned = y is None or (y.rows is features.rows and y.columns.steps != features.columns.steps)
+    inferred = outcome_of(y.columns.only) if y and y.columns.only else None
     if (
         inferred
         and aligned

@@ -10,7 +10,7 @@ from leaklint.declarations import Declarations
 from leaklint.findings import Finding
 from leaklint.runner.cache import Cache
 from leaklint.runner.checker import Checker, Result, faulted, fewer_collections
-from leaklint.runner.merging import combine
+from leaklint.runner.merging import combine, guesses
 from leaklint.runner.scope import Scope
 from leaklint.source.disk import is_notebook
 from leaklint.source.search import discover
@@ -51,18 +51,25 @@ def run(
     checker = Checker(declarations, source_roots, overlay or {}, _common_folder(named))
     project = checker.project
     cache = Cache(cache_dir, checker.settings, project, read_only=bool(overlay))
-    with fewer_collections():
-        scope = Scope(named, project)
-        results = {path: result for path in scope.programs if (result := cache.get(path))}
-        waiting = [path for path in scope.programs if path not in results]
+    results: dict[str, Result] = {}
+
+    def obtain(programs: list[str]) -> None:
+        results.update({path: result for path in programs if (result := cache.get(path))})
+        waiting = [path for path in programs if path not in results]
+        total = len(results) + len(waiting)
         with closing(_analysed(waiting, checker, jobs or _cores())) as analysed:
             for path, result in analysed:
                 results[path] = result
                 cache.put(path, result)
                 if progress:
-                    progress(len(results), len(scope.programs))
+                    progress(len(results), total)
+
+    with fewer_collections():
+        scope = Scope(named, project)
+        obtain(scope.programs)
+        obtain(scope.possible_callers(guesses(results, scope)))
+        findings, incomplete = combine(results, scope)
         cache.close()
-    findings, incomplete = combine(results, scope)
     return Outcome(
         findings=findings,
         files=[Path(path) for path in named],

@@ -13,10 +13,11 @@ from leaklint.source.disk import shown
 def combine(results: Mapping[str, Result], scope: Scope) -> tuple[list[Finding], set[str]]:
     """The findings that concern the named files, and the files that may have more."""
     named = {shown(path) for path in scope.named}
-    called = frozenset().union(*(result.called for result in results.values()))
+    called = _called(results)
     leaks: list[Finding] = []
     gaps, unfinished = list(scope.warnings), set()
-    for path, result in sorted(results.items()):
+    for path in scope.programs:
+        result = results[path]
         found = [*result.findings, *(f for name, f in result.if_uncalled if name not in called)]
         leaks += (f for f in found if f.rule != NOT_ANALYSED.code and _concerns(f, named))
         budgets = [f for f in found if f.rule == NOT_ANALYSED.code]
@@ -29,10 +30,22 @@ def combine(results: Mapping[str, Result], scope: Scope) -> tuple[list[Finding],
     return findings, scope.touched_by(unfinished)
 
 
+def guesses(results: Mapping[str, Result], scope: Scope) -> list[Finding]:
+    """The findings that would be reported only because no program so far calls their function."""
+    called = _called(results)
+    found = [f for each in results.values() for name, f in each.if_uncalled if name not in called]
+    named = {shown(path) for path in scope.named} if found else set()
+    return [finding for finding in found if _concerns(finding, named)]
+
+
 def merge(leaks: Iterable[Finding]) -> list[Finding]:
     """One finding for each call, then one for each rule on a line."""
     by_call = _best(leaks, lambda f: (f.place, None if f.rule in PRECEDENCE else f.rule))
     return _best(by_call, lambda f: (f.path, f.cell, f.line, f.rule))
+
+
+def _called(results: Mapping[str, Result]) -> frozenset[str]:
+    return frozenset().union(*(result.called for result in results.values()))
 
 
 def _concerns(finding: Finding, named: set[str]) -> bool:

@@ -27,6 +27,15 @@ class Scope:
         dependants = {path for top in self._by_top for path in self._dependants(top)}
         self.programs = sorted(self.named | dependants)
 
+    def possible_callers(self, findings: list[Finding]) -> list[str]:
+        """The other programs that may call the functions in which these findings lie."""
+        paths = {os.path.abspath(span.path) for each in findings for span in (each, *each.trace)}
+        unnamed, layout = paths - self.named, self._project.layout
+        callers = set(unnamed)
+        for path in unnamed:
+            callers |= self._project.links(layout.top(os.path.dirname(path))).importers([path])
+        return sorted(callers.difference(self.programs))
+
     def touched_by(self, programs: set[str]) -> set[str]:
         """The named files that may have findings which these programs, had they run, would show."""
         touched = self._unseen | (programs & self.named)

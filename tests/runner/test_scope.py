@@ -66,6 +66,13 @@ def test_a_guess_about_an_uncalled_function_gives_way_to_a_real_call(tree, check
     assert places(check("lib.py")) == []
 
 
+def test_a_hook_looks_for_that_call_beyond_the_named_files_importers(tree, check):
+    tree({"base.py": "learn(f)", "model.py": "import base\nsplit()"})
+    assert places(check("model.py")) == ["base.py:1 LK001 error"]
+    tree({"main.py": "import base\ncall(f)"})
+    assert places(check("model.py")) == places(check()) == []
+
+
 def test_rules_compete_for_a_call_by_precedence():
     def at(column, rule, **more):
         return Finding(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 
 _Product = frozenset[Hashable]
 _ONE: _Product = frozenset()
@@ -22,6 +23,7 @@ class Amount:
         self._hash = hash(frozenset(self.terms.items()))
 
     @staticmethod
+    @lru_cache(maxsize=1024)
     def of(number: float) -> Amount:
         return Amount({_ONE: number})
 

@@ -11,7 +11,7 @@ from leaklint.flow.amounts import Amount
 from leaklint.flow.containers import counter
 from leaklint.flow.data import Data
 from leaklint.flow.graph import upstream
-from leaklint.flow.heap import Mark, State
+from leaklint.flow.heap import State
 from leaklint.flow.machine import OpenLoop
 from leaklint.flow.rows import now
 from leaklint.flow.scope import Scope, Variable
@@ -26,6 +26,7 @@ Block = Callable[[], bool]
 """Runs some code, and tells whether it came to its end without a jump."""
 
 _MOST_UNROLLED = 100
+_MOST_NESTED = 30
 _MOST_PASSES = 3
 
 
@@ -115,7 +116,9 @@ def loop(m: Machine, items: Items, target: ast.expr | None, body: Block) -> bool
         return continues.arrive(m, body())
 
     known, rest = items.known, items.rest
-    if m.unrolled * len(known) > _MOST_UNROLLED:
+    if len(known) > 1 and m.unrolled * len(known) > (
+        _MOST_UNROLLED if m.unrolled == 1 else _MOST_NESTED
+    ):
         known, rest = (), m.any_of(items.all)
     m.unrolled *= len(known) or 1
     alive = True
@@ -137,17 +140,10 @@ def _to_fixed_point(m: Machine, turn: Block) -> None:
     repeating = m.repeating
     for _ in range(1 if repeating else _MOST_PASSES):
         mark = m.heap.mark()
-        if not turn() or _settled(m, mark):
+        if not turn() or m.heap.settled(mark):
             break
         m.repeating = True
     m.repeating = repeating
-
-
-def _settled(m: Machine, mark: Mark) -> bool:
-    return all(
-        before is None or slot.signature(before) == slot.signature(slot.content)
-        for slot, before in m.heap.originals(mark).items()
-    )
 
 
 def comprehend(m: Machine, clauses: Sequence[ast.comprehension], add: Callable[[], None]) -> None:
@@ -186,6 +182,6 @@ def forget_counts(m: Machine, node: ast.While) -> None:
     """What a `while` loop counts with is unknown from its first turn on."""
     for inner in ast.walk(node):
         if isinstance(inner, ast.AugAssign) and isinstance(inner.target, ast.Name):
-            start = m.scope.find(inner.target.id)
+            start = m.scope.find(m, inner.target.id)
             if type(start) is Const and isinstance(start.value, int):
                 m.scope.bind(m, inner.target.id, counter(start.amount(), Amount.unknown()))

@@ -45,7 +45,7 @@ def _unfamiliar(m: Machine, node: ast.expr) -> Value:
 
 
 def _name(m: Machine, node: ast.Name) -> Value:
-    value = m.scope.find(node.id)
+    value = m.scope.find(m, node.id)
     if value is None:
         m.node = node
         return modules.unbound(m, node.id)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Hashable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -18,6 +19,8 @@ class Slot(Generic[T]):
     """A place whose content changes. Write to it through the heap."""
 
     __slots__ = ("born", "content")
+    read_at = sys.maxsize
+    """When it was last read. Only variables keep track, and the rest count as always read."""
     joins_first = False
     """Other slots' joins read this one, so it must be settled before them."""
 
@@ -44,23 +47,35 @@ State = dict[Slot[Any], Any]
 
 class Heap:
     def __init__(self) -> None:
-        self.trail: list[tuple[Slot[Any], Any]] = []
+        self.trail: list[tuple[Slot[Any], Any, int]] = []
+        self.time = 0
+        """That of the latest mark."""
 
     def write(self, slot: Slot[T], content: T) -> None:
-        self.trail.append((slot, slot.content))
+        self.trail.append((slot, slot.content, slot.read_at))
         slot.content = content
 
     def mark(self) -> Mark:
-        return Mark(len(self.trail), tick())
+        self.time = tick()
+        return Mark(len(self.trail), self.time)
 
     def changes(self, mark: Mark) -> State:
         """The present content of every slot that was written since the mark."""
-        return {slot: slot.content for slot, _ in self.trail[mark.position :]}
+        return {slot: slot.content for slot, _, _ in self.trail[mark.position :]}
 
     def originals(self, mark: Mark) -> State:
         """What each slot that is older than the mark, and was written since, held at the mark."""
         trail = reversed(self.trail[mark.position :])
-        return {slot: content for slot, content in trail if slot.born < mark.time}
+        return {slot: content for slot, content, _ in trail if slot.born < mark.time}
+
+    def settled(self, mark: Mark) -> bool:
+        """Whether all that was read since the mark, and then written, is in effect unchanged."""
+        first = {entry[0]: entry for entry in reversed(self.trail[mark.position :])}
+        return all(
+            before is None or slot.signature(before) == slot.signature(slot.content)
+            for slot, before, read_at in first.values()
+            if slot.born < mark.time <= read_at
+        )
 
     def undo(self, mark: Mark) -> None:
         """Go back to the mark. What was made since then stays as it is, for whoever holds it."""

@@ -43,6 +43,9 @@ class OpenLoop(NamedTuple):
 
 class Machine:
     def __init__(self, world: World, project: Project, cell: Cell) -> None:
+        from leaklint.flow.stdlib import STANDARD  # It needs this module.
+
+        self._standard = STANDARD
         self.world = world
         self.project = project
         self.entry = cell.path
@@ -108,9 +111,7 @@ class Machine:
         return self.world.constant(name) or External(name)
 
     def call_external(self, call: Call, name: str) -> Value:
-        from leaklint.flow.stdlib import STANDARD
-
-        handler = STANDARD.get(name)
+        handler = self._standard.get(name)
         return self.world.call(call, name) if handler is None else handler(call)
 
     def invoke(self, function: Value, *args: Value) -> Value:

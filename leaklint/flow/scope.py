@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,12 @@ if TYPE_CHECKING:
 class Variable(Slot[Value | None]):
     """Its content is None while it is unbound."""
 
-    __slots__ = ()
+    __slots__ = ("read_at",)
+
+    def __init__(self, born: int) -> None:
+        self.content = None
+        self.born = born
+        self.read_at = 0
 
     def join(
         self, m: Machine, contents: Sequence[Value | None], arms: Sequence[Cut]
@@ -39,14 +45,16 @@ class Namespace:
 
     def get(self, name: str) -> Value | None:
         variable = self.variables.get(name)
-        return None if variable is None else variable.content
+        if variable is None:
+            return None
+        variable.read_at = sys.maxsize
+        return variable.content
 
     def set(self, m: Machine, name: str, value: Value | None) -> None:
         variable = self.variables.get(name)
         if variable is None:
-            variable = self.variables[name] = Variable(None)
             # Leaving a branch must unbind it, just as if it had always been there.
-            variable.born = self.born
+            variable = self.variables[name] = Variable(self.born)
         m.heap.write(variable, value)
 
     def values(self) -> list[Value]:
@@ -73,11 +81,12 @@ class Scope(Namespace):
             scope = scope.parent
         return scope
 
-    def find(self, name: str) -> Value | None:
+    def find(self, m: Machine, name: str) -> Value | None:
         scope: Scope | None = self
         while scope is not None:
             variable = scope.variables.get(name)
             if variable is not None and variable.content is not None:
+                variable.read_at = m.heap.time
                 return variable.content
             scope = scope.parent
         return None

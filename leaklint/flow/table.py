@@ -99,7 +99,7 @@ class Table(NamedTuple):
 
 def both(m: Machine, *steps: Step | None) -> Step | None:
     """One step with the history of all these."""
-    distinct = tuple(dict.fromkeys(step for step in steps if step is not None))
-    if len(distinct) > 1:
+    given = [step for step in steps if step is not None]
+    if len(given) > 1 and len(distinct := tuple(dict.fromkeys(given))) > 1:
         return m.step(Kind.COMBINE, distinct)
-    return distinct[0] if distinct else None
+    return given[0] if given else None

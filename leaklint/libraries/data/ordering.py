@@ -113,7 +113,7 @@ def _query_test(m: Machine, data: Data, text: object) -> Value | None:
         ast.copy_location(node, here)
         if isinstance(node, ast.Name):
             variable = node.id.startswith("_at_")
-            value = outer.find(node.id[4:]) if variable else data.item(m, Const(node.id))
+            value = outer.find(m, node.id[4:]) if variable else data.item(m, Const(node.id))
             m.scope.set(m, node.id, value or Derived())
     test = expressions.evaluate(m, tree)
     m.scope, m.node = outer, here

@@ -134,7 +134,8 @@ def has_rows(value: Value | None) -> bool:
 
 def leading(tables: Iterable[Table]) -> Table | None:
     """The table whose rows the result of an operation on all of these has."""
-    return min(tables, key=_rank, default=None)
+    options = list(tables)
+    return options[0] if len(options) == 1 else min(options, key=_rank, default=None)
 
 
 def _rank(table: Table) -> tuple[bool, ...]:

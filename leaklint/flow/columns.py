@@ -1,4 +1,4 @@
-"""The columns of a table, each with the step that last made it, also where the schema is unknown."""
+"""The columns of a table, each with the step that last made it, under any schema."""
 
 from __future__ import annotations
 

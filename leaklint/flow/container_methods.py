@@ -14,7 +14,7 @@ from leaklint.flow.containers import (
     unpacked,
     with_rest,
 )
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.table import both
 from leaklint.flow.values import NONE, Const, Derived, Items, Value, history_of
 
@@ -39,8 +39,7 @@ def seq_method(call: Call, seq: Seq, name: str) -> Value:
             left = without(m, items, Items((value,)))
             m.heap.write(seq, left._replace(history=both(m, left.history, m.guard)))
         case "pop", _:
-            index = call.args[0] if call.args else Const(-1)
-            value = seq.item(m, index)
+            value = seq.item(m, call.args[0] if call.args else Const(-1))
             known = tuple(item for item in items.known if item is not value)
             m.heap.write(
                 seq, items._replace(known=known, exact=items.exact and known != items.known)

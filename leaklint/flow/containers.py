@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 
 from leaklint.flow.amounts import ONE, Amount, Counter
 from leaklint.flow.data import Data
+from leaklint.flow.divisions import By
 from leaklint.flow.heap import Slot, tick
-from leaklint.flow.rows import By
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.table import Table, both
 from leaklint.flow.values import (
@@ -25,8 +25,8 @@ from leaklint.flow.values import (
 
 if TYPE_CHECKING:
     from leaklint.flow.call import Call
+    from leaklint.flow.divisions import Cut
     from leaklint.flow.machine import Machine
-    from leaklint.flow.rows import Cut
 
 _DEEPEST = 3
 _MOST_KNOWN = 500
@@ -50,9 +50,7 @@ class Seq(Slot[Items], Value):
         return self if name == "values" else Derived(self.history(m))
 
     def method(self, call: Call, name: str) -> Value:
-        from leaklint.flow.container_methods import seq_method
-
-        return seq_method(call, self, name)
+        return call.m.builtin_method(call, self, name)
 
     def item(self, m: Machine, key: Value) -> Value:
         items = self.content
@@ -129,9 +127,7 @@ class Seq(Slot[Items], Value):
         return bool(items.known) if items.complete else None
 
     def join(self, m: Machine, contents: Sequence[Items], arms: Sequence[Cut]) -> Items:
-        from leaklint.flow.join import join_items
-
-        return join_items(m, contents, arms)
+        return m.join_items(contents, arms)
 
     def signature(self, content: Items | None = None) -> Hashable:
         return None
@@ -148,9 +144,7 @@ class Map(Slot[Entries], Value):
         """What makes the value for a missing key."""
 
     def method(self, call: Call, name: str) -> Value:
-        from leaklint.flow.container_methods import map_method
-
-        return map_method(call, self, name)
+        return call.m.builtin_method(call, self, name)
 
     def get(self, key: Hashable) -> Value | None:
         return self.content[key][1] if key in self.content else None
@@ -210,16 +204,8 @@ class Map(Slot[Entries], Value):
     def truth(self) -> bool | None:
         return None if self.content else False
 
-    def join(
-        self, m: Machine, contents: Sequence[Entries], arms: Sequence[Cut], depth: int = 0
-    ) -> Entries:
-        from leaklint.flow.join import join
-
-        keys = {k: entry[0] for entries in contents for k, entry in entries.items()}
-        return {
-            k: (key, join(m, [entries[k][1] for entries in contents if k in entries], arms, depth))
-            for k, key in keys.items()
-        }
+    def join(self, m: Machine, contents: Sequence[Entries], arms: Sequence[Cut]) -> Entries:
+        return m.join_entries(contents, arms)
 
     def signature(self, content: Entries | None = None) -> Hashable:
         return None

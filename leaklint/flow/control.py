@@ -10,10 +10,10 @@ from leaklint.flow import assignment, expressions
 from leaklint.flow.amounts import Amount
 from leaklint.flow.containers import counter
 from leaklint.flow.data import Data
+from leaklint.flow.divisions import now
 from leaklint.flow.graph import upstream
 from leaklint.flow.heap import State
 from leaklint.flow.machine import OpenLoop
-from leaklint.flow.rows import now
 from leaklint.flow.scope import Scope, Variable
 from leaklint.flow.steps import SCORED, Kind, Step
 from leaklint.flow.table import both

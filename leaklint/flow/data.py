@@ -6,8 +6,9 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from leaklint.flow.columns import Columns, either, stacked
+from leaklint.flow.divisions import By, Cut, Division
 from leaklint.flow.heap import Slot, tick
-from leaklint.flow.rows import By, Cut, Division, Provenance, Rows
+from leaklint.flow.rows import Provenance, Rows
 from leaklint.flow.steps import Apply, Effect, Kind, Step
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Items, Value

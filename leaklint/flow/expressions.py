@@ -27,11 +27,29 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 SYMBOLS: dict[type[ast.AST], str] = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"},
-    **{ast.Mod: "%", ast.Pow: "**", ast.MatMult: "@", ast.LShift: "<<", ast.RShift: ">>"},
-    **{ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
-    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
-    **{ast.Eq: "==", ast.NotEq: "==", ast.Is: "is", ast.IsNot: "is", ast.In: "in", ast.NotIn: "in"},
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.MatMult: "@",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "==",
+    ast.Is: "is",
+    ast.IsNot: "is",
+    ast.In: "in",
+    ast.NotIn: "in",
 }
 _NEGATIONS = (ast.NotEq, ast.IsNot, ast.NotIn)
 
@@ -118,7 +136,7 @@ def _unary(m: Machine, node: ast.UnaryOp) -> Value:
     m.node = node
     if isinstance(node.op, ast.USub):
         if type(value) is Const and is_number(value.value):
-            return Const(-value.value)  # type: ignore[operator]
+            return Const(-value.value)
         return binary(m, "*", value, Const(-1))
     if isinstance(node.op, ast.UAdd):
         return value
@@ -141,7 +159,7 @@ def _compare(m: Machine, node: ast.Compare) -> Value:
 
 def _boolean(m: Machine, node: ast.BoolOp) -> Value:
     stops_at = isinstance(node.op, ast.Or)
-    candidates = []
+    candidates: list[Value] = []
     for operand in node.values:
         value = evaluate(m, operand)
         truth = value.truth()

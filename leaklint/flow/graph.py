@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from leaklint.flow.rows import By, Division, Rows
+from leaklint.flow.divisions import By, Division
+from leaklint.flow.rows import Rows
 from leaklint.flow.steps import (
     CHOSEN,
     FIRST_LEARNED,

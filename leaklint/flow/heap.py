@@ -8,8 +8,8 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
+    from leaklint.flow.divisions import Cut
     from leaklint.flow.machine import Machine
-    from leaklint.flow.rows import Cut
 
 T = TypeVar("T")
 tick = count().__next__

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from leaklint.flow.containers import Map, Seq
+from leaklint.flow.containers import Entries, Map, Seq
 from leaklint.flow.data import Data, applied, join_tables
 from leaklint.flow.values import (
     NONE,
@@ -20,8 +20,8 @@ from leaklint.flow.values import (
 )
 
 if TYPE_CHECKING:
+    from leaklint.flow.divisions import Cut
     from leaklint.flow.machine import Machine
-    from leaklint.flow.rows import Cut
 
 _MOST_OPTIONS = 8
 _DEEPEST = 4
@@ -48,7 +48,7 @@ def join(m: Machine, values: Sequence[Value], arms: Sequence[Cut] | None, depth:
     if lists:
         joined.append(_join_lists(m, lists, arms if len(lists) == len(values) else None, depth))
     if maps:
-        entries = maps[0].join(m, [each.content for each in maps], (), depth + 1)
+        entries = join_entries(m, [each.content for each in maps], (), depth + 1)
         joined.append(maps[0] if len(maps) == 1 else Map(entries))
     if data:
         joined.append(_join_data(m, data, simple, arms))
@@ -103,6 +103,16 @@ def _join_lists(m: Machine, lists: list[Seq], arms: Sequence[Cut] | None, depth:
         return lists[0]
     items = join_items(m, [each.content for each in lists], arms or (), depth + 1)
     return Seq(items, lists[0].kind)
+
+
+def join_entries(
+    m: Machine, options: Sequence[Entries], arms: Sequence[Cut], depth: int = 0
+) -> Entries:
+    keys = {k: entry[0] for entries in options for k, entry in entries.items()}
+    return {
+        k: (key, join(m, [entries[k][1] for entries in options if k in entries], arms, depth))
+        for k, key in keys.items()
+    }
 
 
 def join_items(m: Machine, options: Sequence[Items], arms: Sequence[Cut], depth: int = 0) -> Items:

@@ -7,15 +7,19 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.flow.call import Call
+from leaklint.flow.container_methods import map_method, seq_method
+from leaklint.flow.containers import Map, Seq
 from leaklint.flow.data import Data, source
+from leaklint.flow.divisions import By, Cut, Division
 from leaklint.flow.graph import Graph, S
 from leaklint.flow.heap import Heap, State
-from leaklint.flow.join import join
-from leaklint.flow.rows import By, Cut, Division, Rows
+from leaklint.flow.join import join, join_entries, join_items
+from leaklint.flow.rows import Rows
 from leaklint.flow.scope import Scope
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind, Step
-from leaklint.flow.values import Derived, External, Value
+from leaklint.flow.text import constant_method
+from leaklint.flow.values import Const, Derived, External, Value
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -27,6 +31,10 @@ if TYPE_CHECKING:
     from leaklint.flow.world import World
     from leaklint.source.files import Cell
     from leaklint.source.project import Project
+
+
+STANDARD: dict[str, Callable[[Call], Value]] = {}
+"""The handlers of the standard library, which `python` enters here."""
 
 
 class LimitError(Exception):
@@ -43,9 +51,6 @@ class OpenLoop(NamedTuple):
 
 class Machine:
     def __init__(self, world: World, project: Project, cell: Cell) -> None:
-        from leaklint.flow.stdlib import STANDARD  # It needs this module.
-
-        self._standard = STANDARD
         self.world = world
         self.project = project
         self.entry = cell.path
@@ -111,8 +116,18 @@ class Machine:
         return self.world.constant(name) or External(name)
 
     def call_external(self, call: Call, name: str) -> Value:
-        handler = self._standard.get(name)
+        handler = STANDARD.get(name)
         return self.world.call(call, name) if handler is None else handler(call)
+
+    def builtin_method(self, call: Call, receiver: Const | Seq | Map, name: str) -> Value:
+        if isinstance(receiver, Const):
+            return constant_method(call, receiver, name)
+        if isinstance(receiver, Seq):
+            return seq_method(call, receiver, name)
+        return map_method(call, receiver, name)
+
+    join_items = join_items
+    join_entries = join_entries
 
     def invoke(self, function: Value, *args: Value) -> Value:
         return function.call(Call(self, list(args)))

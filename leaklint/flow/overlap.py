@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from leaklint.flow.amounts import Amount
-from leaklint.flow.rows import By, Comparison, Cut, Interval, Piece, Rows, Strand
+from leaklint.flow.divisions import By, Comparison, Cut, Interval
+from leaklint.flow.rows import Piece, Rows, Strand
 
 # These change what a row is, or how often it stands, but leave out no row of the source.
 _KEEP_ALL = (By.GROUPING, By.WINDOWING, By.COPYING, By.BRANCH)

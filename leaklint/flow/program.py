@@ -8,15 +8,16 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leaklint.flow import statements
+from leaklint.flow import python, statements  # noqa: F401 (`python` registers its handlers)
 from leaklint.flow.call import Call
 from leaklint.flow.classes import Class, Instance
 from leaklint.flow.containers import parts
 from leaklint.flow.data import Data, source
+from leaklint.flow.divisions import By, Division
 from leaklint.flow.functions import Function
 from leaklint.flow.machine import LimitError, Machine
 from leaklint.flow.modules import Module
-from leaklint.flow.rows import By, Division, Rows
+from leaklint.flow.rows import Rows
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind, Split
 from leaklint.flow.values import Derived, Value

@@ -3,108 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from enum import Enum, auto
-from itertools import count
 from typing import Literal, NamedTuple
 
 from leaklint.flow.amounts import ONE, ZERO, Amount
+from leaklint.flow.divisions import ORDERINGS, By, Cut, Division, Interval, now
 
-_serials = count()
 _MOST_STRANDS = 64
 
 Provenance = Literal["table", "parameter", "unknown", "mixed"]
 """What a source is: data read or made by a known call, an argument of a function that nothing
 calls, the result of an unknown call, or rows that may come from any other source."""
-
-
-class By(Enum):
-    """How a division treats rows."""
-
-    CHANCE = auto()
-    """A random split or sample."""
-    POSITION = auto()
-    """A slice. The side is an `Interval` of the rows that are the division's key."""
-    ORDER = auto()
-    """A library's split into earlier and later rows."""
-    TEST = auto()
-    """A test of a column. The key is a `Comparison`, or stands for several tests together."""
-    UNKNOWN = auto()
-    """Some subset."""
-    PART = auto()
-    """A member of something unknown, which may be a column of it or may have rows of its own."""
-    DISTINCT = auto()
-    """One row stays for each value of the key."""
-    CLEANING = auto()
-    """Nearly all rows stay."""
-    SORTING = auto()
-    SHUFFLING = auto()
-    GROUPING = auto()
-    """One new row for each value of the key."""
-    WINDOWING = auto()
-    COPYING = auto()
-    """Some rows now stand more than once. The key is the step that copied them."""
-    BRANCH = auto()
-    """Not rows but runs of the program are divided. The side is the arm taken."""
-
-
-ORDERINGS = (By.SORTING, By.SHUFFLING)
-
-
-class Interval(NamedTuple):
-    start: Amount
-    stop: Amount | None
-    """None at the end of the rows."""
-
-
-class Comparison(NamedTuple):
-    subject: Hashable
-    operator: str
-    """One of "<", "<=", "==", "in" and "missing"."""
-    operand: Hashable
-
-
-class Division:
-    """One way of dividing rows. Different sides of it share no row, unless they are intervals."""
-
-    __slots__ = ("_sides", "by", "key", "of_groups", "seed", "serial")
-
-    def __init__(self, by: By, key: Hashable = None, seed: Hashable = None) -> None:
-        self.by = by
-        self.key = key
-        self.seed = seed
-        self.of_groups = False
-        """It divided a list of groups, and so keeps each group on one side."""
-        self.serial = next(_serials)
-        self._sides: dict[Hashable, Cut] = {}
-
-    def side(self, side: Hashable = True) -> Cut:
-        cut = self._sides.get(side)
-        if cut is None:
-            cut = self._sides[side] = Cut(self, side)
-        return cut
-
-
-class Cut:
-    """One side of a division."""
-
-    __slots__ = ("division", "side")
-
-    def __init__(self, division: Division, side: Hashable) -> None:
-        self.division = division
-        self.side = side
-
-    @property
-    def tests_gaps(self) -> bool:
-        test = self.division.key
-        return isinstance(test, Comparison) and test.operator == "missing"
-
-    @property
-    def even(self) -> bool:
-        """Whether it leaves some rows of any subset that was chosen without regard to it."""
-        by = self.division.by
-        if by is By.POSITION:
-            return isinstance(self.division.key, Rows) and self.division.key.shuffled
-        return by not in (By.ORDER, By.TEST, By.UNKNOWN, By.PART)
 
 
 class Strand(NamedTuple):
@@ -116,11 +24,6 @@ class Strand(NamedTuple):
 
 Piece = tuple[Strand, ...]
 """Strands that together surely hold rows, though any one of them may be empty."""
-
-
-def now() -> int:
-    """A serial above that of all rows and divisions made so far."""
-    return next(_serials)
 
 
 class Rows:
@@ -162,7 +65,7 @@ class Rows:
         self.divided = False
         self.strands = 1
         self.transposes: Rows | None = None
-        self.serial = next(_serials)
+        self.serial = now()
         self._derived: dict[Hashable, Rows] | None = None
         self._divisions: dict[tuple[By, Hashable], Division] | None = None
         self._pieces: tuple[Piece, ...] | None = None
@@ -229,6 +132,7 @@ class Rows:
             self._divisions = {}
         if (by, key) not in self._divisions:
             self._divisions[by, key] = Division(by, key)
+            self._divisions[by, key].of_shuffled = self.shuffled
         return self._divisions[by, key]
 
     def transposed(self) -> Rows:

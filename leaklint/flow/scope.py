@@ -11,8 +11,8 @@ from leaklint.flow.join import join
 from leaklint.flow.values import Value
 
 if TYPE_CHECKING:
+    from leaklint.flow.divisions import Cut
     from leaklint.flow.machine import Machine
-    from leaklint.flow.rows import Cut
 
 
 class Variable(Slot[Value | None]):

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from leaklint.flow.columns import Columns
-    from leaklint.flow.rows import Cut, Division, Rows
+    from leaklint.flow.divisions import Cut, Division
+    from leaklint.flow.rows import Rows
     from leaklint.flow.site import Site
     from leaklint.flow.table import Table
 

@@ -10,8 +10,9 @@ from leaklint.flow.steps import Kind
 
 if TYPE_CHECKING:
     from leaklint.flow.columns import Columns
+    from leaklint.flow.divisions import Cut
     from leaklint.flow.machine import Machine
-    from leaklint.flow.rows import Cut, Rows
+    from leaklint.flow.rows import Rows
     from leaklint.flow.site import Site
     from leaklint.flow.steps import Step
 

@@ -45,16 +45,6 @@ def joined_path(m: Machine, pieces: Sequence[Value]) -> Value:
     return pieces[0] if len(pieces) == 1 else Derived(term=("path", *(p.key() for p in pieces)))
 
 
-def constant_attribute(receiver: Const, name: str) -> Value:
-    path = receiver.value
-    if isinstance(path, PurePosixPath):
-        if name in ("parent", "name", "stem", "suffix"):
-            return Const(getattr(path, name))
-        if name == "parents":
-            return list_of(map(Const, path.parents))
-    return Derived()
-
-
 def constant_method(call: Call, receiver: Const, name: str) -> Value:
     m, text = call.m, receiver.value
     if not isinstance(text, str | PurePosixPath):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 from leaklint.flow.amounts import Amount
 from leaklint.flow.table import both
@@ -90,7 +91,7 @@ class Value:
 
     def signature(self) -> Hashable:
         """What must stop changing before a loop has reached its fixed point."""
-        return type(self)
+        return type(self).__name__
 
 
 class Const(Value):
@@ -100,30 +101,44 @@ class Const(Value):
         self.value = value
 
     def attribute(self, m: Machine, name: str) -> Value:
-        from leaklint.flow.text import constant_attribute
-
-        return constant_attribute(self, name)
+        path = self.value
+        if isinstance(path, PurePosixPath) and name in ("parent", "name", "stem", "suffix"):
+            return Const(getattr(path, name))
+        return Parents(path) if isinstance(path, PurePosixPath) and name == "parents" else Derived()
 
     def method(self, call: Call, name: str) -> Value:
-        from leaklint.flow.text import constant_method
-
-        return constant_method(call, self, name)
+        return call.m.builtin_method(call, self, name)
 
     def influenced(self, m: Machine, step: Step) -> Value:
         return Derived(step, self.key(), names=isinstance(self.value, str))
 
     def key(self) -> Hashable:
         value = self.value
-        return Amount.of(value) if is_number(value) else value  # type: ignore[arg-type]
+        return Amount.of(value) if is_number(value) else value
 
     def truth(self) -> bool | None:
         return bool(self.value)
 
     def signature(self) -> Hashable:
-        return self.value if isinstance(self.value, bool) else type(self.value)
+        return self.value if isinstance(self.value, bool) else type(self.value).__name__
 
 
-def is_number(value: object) -> bool:
+@dataclass(slots=True, eq=False)
+class Parents(Value):
+    """The folders above a path."""
+
+    path: PurePosixPath
+
+    def item(self, m: Machine, key: Value) -> Value:
+        number, parents = constant(key), self.path.parents
+        return (
+            Const(parents[number])
+            if isinstance(number, int) and 0 <= number < len(parents)
+            else Derived()
+        )
+
+
+def is_number(value: object) -> TypeGuard[float]:
     """Whether a constant is finite and small enough to count rows with."""
     return isinstance(value, int | float) and abs(value) < 1e15
 
@@ -279,9 +294,6 @@ class External(Value):
 
     def key(self) -> Hashable:
         return External, self.name
-
-    def truth(self) -> bool | None:
-        return None
 
 
 class _Unknown:

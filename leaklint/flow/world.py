@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Map, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:

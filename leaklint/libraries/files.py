@@ -14,8 +14,8 @@ from leaklint.flow.call import Call
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import dict_of, map_tables, tables_in, tuple_of
 from leaklint.flow.data import Data
+from leaklint.flow.divisions import By
 from leaklint.flow.machine import Machine
-from leaklint.flow.rows import By
 from leaklint.flow.steps import CHOSEN
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import NONE, Const, Derived, Items, Value, constant

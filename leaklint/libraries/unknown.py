@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import parts
 from leaklint.flow.data import Data, applied, source
-from leaklint.flow.rows import By, Rows
+from leaklint.flow.divisions import By
+from leaklint.flow.rows import Rows
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Derived, Value

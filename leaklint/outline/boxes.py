@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from leaklint.findings import Finding
 from leaklint.flow import steps
+from leaklint.flow.divisions import By
 from leaklint.flow.graph import Graph
-from leaklint.flow.rows import By, Rows
+from leaklint.flow.rows import Rows
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Apply, Learn, Predict, Score, Split, Step, Train
 from leaklint.outline.sides import Route, Sides

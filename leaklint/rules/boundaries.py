@@ -1,62 +1,18 @@
-"""Where rows are held out, and what is done with the data on either side."""
+"""Find where a program holds rows out."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal
 
-from leaklint.flow.amounts import ZERO, Amount
+from leaklint.flow.divisions import By, Cut, Division
 from leaklint.flow.graph import Graph, upstream
-from leaklint.flow.overlap import bounds, disjoint, opposed, overlap
-from leaklint.flow.rows import By, Cut, Division, Interval, Rows
-from leaklint.flow.site import Site
+from leaklint.flow.overlap import opposed, overlap
+from leaklint.flow.rows import Rows
 from leaklint.flow.steps import PREDICTED, Predict, Score, Split, Step, Train
 from leaklint.flow.table import Table
-
-
-@dataclass(slots=True, eq=False)
-class Use:
-    """Data that must know nothing of the held-out rows."""
-
-    table: Table
-    role: Literal["train", "predict", "split", "kept"]
-    step: Step | None
-    on_held_side: bool = False
-    is_outcome: bool = False
-
-
-@dataclass(slots=True, eq=False)
-class Boundary:
-    held: Rows
-    """Rows that are surely held out, in the runs of the program that hold them out."""
-    training: Rows
-    site: Site
-    split: Split | None = None
-    """The library's split. None for one that is made by hand."""
-    folds: bool = False
-    shuffled: bool = False
-    cuts: frozenset[Cut] = frozenset()
-    """What sets the two sides of a hand-made split apart."""
-    unlabelled: bool = False
-    """The held-out rows come from a file of their own, and nothing shows that it has outcomes."""
-    name: str | None = None
-    """The variable that holds the held-out rows."""
-    outcome: Table | None = None
-    train: Train | None = None
-    predict: Predict | None = None
-    uses: list[Use] = field(default_factory=list)
-
-    @property
-    def ordered(self) -> bool:
-        """Whether no held-out row comes before a training row."""
-        return not self.shuffled and (not self.folds or self.split is None or self.split.ordered)
-
-
-def in_runs_of(rows: Rows, *steps: Step | None) -> Rows:
-    """These rows, in only those runs of the program that come to all of the steps."""
-    return rows.take_all(dict.fromkeys(arm for step in steps if step for arm in step.arms))
+from leaklint.rules.boundary import Boundary, Use, in_runs_of
+from leaklint.rules.by_hand import hand_made
 
 
 class Boundaries:
@@ -116,7 +72,8 @@ class Boundaries:
         for predict in predicts:
             if predict in preparing and predict not in self.scores:
                 continue
-            for train in [train for train in predict.trains if train.learns == "model"] or [None]:
+            trains: list[Train | None] = [each for each in predict.trains if each.learns == "model"]
+            for train in trains or [None]:
                 boundary = self._between(train, predict)
                 if boundary is not None:
                     yield self._with_uses(boundary, train, predict)
@@ -139,7 +96,7 @@ class Boundaries:
         if library and not overlap(train.rows, rows) and _sides_differ(train.rows, rows, library):
             division = min(library, key=lambda division: division.serial)
             return self._of_split(self._split_before(division, predict), rows, train.rows)
-        return self._by_hand(train, predict, apart)
+        return hand_made(self._graph, train, predict, apart, scored=predict in self.scores)
 
     def _alone_on_held_side(self, rows: Rows, cut: Cut) -> bool:
         return self.is_held_out(cut) and rows.side_of(cut.division) == cut.side
@@ -147,32 +104,6 @@ class Boundaries:
     def _of_split(self, split: Split, held: Rows, training: Rows) -> Boundary:
         named = next((rows.name for rows in held.at(split.division) if rows.name), held.name)
         return Boundary(held, training, split.site, split, split.folds, split.shuffled, name=named)
-
-    def _by_hand(self, train: Train, predict: Predict, apart: list[Cut]) -> Boundary | None:
-        rows, scored = predict.rows, predict in self.scores
-        if not scored and (train.outcome is None or _only_gaps(rows, apart)):
-            return None
-        held = rows if disjoint(train.rows, rows) else _beyond(rows, train.rows)
-        if held is None:
-            return None
-        cuts = (rows.cuts ^ train.rows.cuts) if apart or held is not rows else frozenset()
-        sites = self._graph.cut_sites
-        made = next((each for each in rows.lineage() if each.cut in cuts and each in sites), None)
-        made = made or next((each for each in rows.lineage() if each in sites and not apart), None)
-        began = predict.loop_began
-        in_loop = (
-            began is not None and made is not None and min(made.serial, train.rows.serial) > began
-        )
-        return Boundary(
-            held,
-            train.rows,
-            sites[made] if made else predict.site,
-            folds=in_loop,
-            shuffled=any(cut.even for cut in apart),
-            cuts=cuts,
-            unlabelled=not scored and (rows.joined or rows.sources != train.rows.sources),
-            name=(made.name if made else None) or rows.name,
-        )
 
     def _with_uses(
         self, boundary: Boundary, train: Train | None, predict: Predict | None
@@ -258,44 +189,3 @@ def _other_side(rows: Rows, division: Division, side: int) -> Rows:
 
 def _sides_differ(a: Rows, b: Rows, divisions: list[Division]) -> bool:
     return any(None not in (a.side_of(each), b.side_of(each)) for each in divisions)
-
-
-def _only_gaps(rows: Rows, apart: list[Cut]) -> bool:
-    """Whether a model predicts just the missing values of one table, which is imputation."""
-    return not rows.joined and any(cut.tests_gaps for cut in apart)
-
-
-def _beyond(rows: Rows, training: Rows) -> Rows | None:
-    """Rows that surely lie past the training rows, though the two may meet at the edge."""
-    for cut in rows.cuts - training.cuts:
-        for other in training.cuts - rows.cuts:
-            mine, theirs, whole = cut.side, other.side, cut.division.key
-            if cut.division is other.division and isinstance(whole, Rows):
-                if isinstance(mine, Interval) and isinstance(theirs, Interval):
-                    if (
-                        theirs.start != mine.start
-                        and theirs.stop is not None
-                        and _is_later(mine, theirs, whole)
-                    ):
-                        return whole.slice(mine.start + Amount.unknown("past the edge"), mine.stop)
-            high, low = bounds(other), bounds(cut)
-            if high and low and high.subject == low.subject:
-                if (high.low, low.high) == (None, None) and None not in (high.high, low.low):
-                    return rows
-    return None
-
-
-def _is_later(mine: Interval, theirs: Interval, whole: Rows) -> bool:
-    """Whether one slice runs to about the end, and the other from about the start but less far."""
-    length = whole.length
-    reaches_end = mine.stop is None or (length - mine.stop).constant is not None
-    stops_early = theirs.stop is not None and (
-        mine.stop is None or not mine.stop.at_most(theirs.stop)
-    )
-    begins_first = theirs.start == ZERO or theirs.start.at_most(mine.start)
-    return (
-        reaches_end
-        and stops_early
-        and begins_first
-        and (mine.start - theirs.start).constant not in (1, 2)
-    )

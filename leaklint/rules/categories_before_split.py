@@ -12,7 +12,10 @@ def fits(leak: Leak) -> bool:
 
 def wording(leak: Leak) -> tuple[str, str]:
     learn, boundary = leak.learn, leak.boundary
-    message = f"{learner(learn)} lists the categories of {data_read(learn)}, including {held_rows(boundary)}"
+    message = (
+        f"{learner(learn)} lists the categories of {data_read(learn)}, "
+        f"including {held_rows(boundary)}"
+    )
     remedy = (
         f"Name the categories in advance, or fit an encoder on {training_rows(boundary)} "
         "and let it ignore unknown ones."

@@ -58,7 +58,8 @@ _QUERIES = (
 
 def check(graph: Graph, declarations: Declarations) -> list[tuple[Finding, str | None]]:
     """Each finding, with the function that nothing may call if the finding is to hold."""
-    if not (graph.all(Split) or graph.all(Train)):
+    splits, trains = graph.all(Split), graph.all(Train)
+    if not splits and not trains:
         return []
     program = Program(graph, Boundaries(graph), declarations)
     reports = [

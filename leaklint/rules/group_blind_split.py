@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from leaklint.flow.divisions import By
 from leaklint.flow.origins import name_of, origins
 from leaklint.flow.overlap import overlap
-from leaklint.flow.rows import By, Rows
+from leaklint.flow.rows import Rows
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind, Split
 from leaklint.rules.program import Program
@@ -17,7 +18,7 @@ CODE = "LK011"
 _SUBJECT = re.compile(
     r"(patient|subject|speaker|session|participant)[ _]?(id|no|nbr|number)?", re.I
 )
-_REMEDY = "Use a splitter that keeps groups apart, such as `GroupKFold` or `GroupShuffleSplit`, or split the ids."
+_REMEDY = "Keep each group on one side: use `GroupKFold` or `GroupShuffleSplit`, or split the ids."
 
 
 def check(program: Program) -> Iterator[Report]:

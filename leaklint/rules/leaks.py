@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
 
+from leaklint.flow.divisions import By, Cut, Division
 from leaklint.flow.graph import Graph
 from leaklint.flow.origins import origins
 from leaklint.flow.overlap import bounds, disjoint, overlap, within
-from leaklint.flow.rows import By, Cut, Rows
+from leaklint.flow.rows import Rows
 from leaklint.flow.steps import FIRST_LEARNED, Apply, Effect, Kind, Learn, Split, Step, Train
 from leaklint.flow.table import Table
-from leaklint.rules.boundaries import Boundaries, Boundary, Use, in_runs_of
+from leaklint.rules.boundaries import Boundaries
+from leaklint.rules.boundary import Boundary, Use, in_runs_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +166,7 @@ def _groups_held_apart(learn: Learn, boundary: Boundary) -> bool:
     return any(step in by_hand for step in learn.by)
 
 
-def _out_of_fold(leak: Leak, folds: set[object]) -> bool:
+def _out_of_fold(leak: Leak, folds: set[Division]) -> bool:
     """Whether each row got its value from the other folds, as in stacking and cross-fitting."""
     if not (isinstance(leak.learn, Train) or leak.boundary.folds):
         return False

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Learn, Mix, Step
-from leaklint.rules.boundaries import Boundary, Use
+from leaklint.rules.boundary import Boundary, Use
 from leaklint.rules.leaks import Leak
 from leaklint.rules.outcomes import Entry, Forbidden, carriers, entries, outcome_at
 from leaklint.rules.program import Program
@@ -64,7 +64,7 @@ def _forbidden(
 ) -> Iterator[tuple[Forbidden, bool]]:
     declared, y = program.declarations, boundary.outcome
     features = boundary.train.reads if boundary.train else use.table
-    # Predictors in other rows than the outcome's are lagged, and the very same table is an autoencoder's.
+    # Predictors in other rows than the outcome's are lagged. An autoencoder's are the outcome.
     aligned = y is None or (y.rows is features.rows and y.columns.steps != features.columns.steps)
     inferred = outcome_of(y.columns.only) if y and y.columns.only else None
     if (
@@ -98,7 +98,10 @@ def _site(entry: Entry, boundary: Boundary, use: Use) -> Site:
 
 
 def _learned(learn: Learn, column: str, boundary: Boundary) -> tuple[str, str]:
-    message = f"{learner(learn)} reads {column} of {held_rows(boundary)}, and the result becomes a predictor"
+    message = (
+        f"{learner(learn)} reads {column} of {held_rows(boundary)}, "
+        "and the result becomes a predictor"
+    )
     if boundary.folds:
         return message, "Learn it anew in each fold, from that fold's training rows."
     return (

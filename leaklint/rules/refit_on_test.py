@@ -15,5 +15,5 @@ def wording(leak: Leak) -> tuple[str, str]:
     if learn.form == "fit":
         message = f"{learner(learn)} is fitted anew on the held-out rows of {data_read(learn)}"
         return message, f"Keep the fit on {training}, and only call `transform` here."
-    message = f"{learner(learn)} is computed from the held-out rows of {data_read(learn)}, and changes them"
+    message = f"{learner(learn)} of {data_read(learn)} changes held-out rows by their own statistic"
     return message, f"Compute it from {training}, and use that same result here."

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from leaklint.findings import Role
     from leaklint.flow.graph import Graph
     from leaklint.flow.site import Site
-    from leaklint.rules.boundaries import Boundary, Use
+    from leaklint.rules.boundary import Boundary, Use
     from leaklint.rules.leaks import Leak
 
 
@@ -134,7 +134,7 @@ def fit_on_training(leak: Leak) -> str:
     learn, boundary = leak.learn, leak.boundary
     training = training_rows(boundary)
     if not learn.transforms_new_rows:
-        return f"{learner(learn)} cannot transform new rows: use a method that can, fitted on {training}."
+        return f"It cannot transform new rows: use a method that can, and fit that on {training}."
     split_first = boundary.split is not None and boundary.split.serial < learn.serial
     first = "" if split_first else "Split first. "
     if learn.form == "fit":

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.steps import Learn
-from leaklint.rules.boundaries import Boundary
+from leaklint.rules.boundary import Boundary
 from leaklint.rules.program import Program
 from leaklint.rules.reports import Explanation, Report, Stop, data_read, held_out, learner
 

@@ -7,7 +7,7 @@ from leaklint.flow.graph import upstream
 from leaklint.flow.overlap import overlap
 from leaklint.flow.steps import SHIFTED, Kind, Step
 from leaklint.flow.table import Table
-from leaklint.rules.boundaries import Boundary, Use
+from leaklint.rules.boundary import Boundary, Use
 from leaklint.rules.program import Program
 from leaklint.rules.reports import Explanation, Report, Stop, code, held_out, used
 
@@ -60,7 +60,7 @@ def _reads_later(shift: Step, boundary: Boundary, use: Use) -> Explanation:
 
 
 def _shuffles(shift: Step, boundary: Boundary) -> Explanation:
-    what = code(boundary.split and boundary.split.what, "this split")
+    what = code(boundary.split.what if boundary.split else None, "this split")
     return Explanation(
         f"{what} shuffles rows that hold values of their neighbours in time",
         "Hold out the latest rows: split with `shuffle=False`, or use `TimeSeriesSplit`.",

@@ -6,7 +6,7 @@ from functools import partial
 from leaklint.flow.overlap import overlap, within
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Predict, Score, Split, Train
-from leaklint.rules.boundaries import in_runs_of
+from leaklint.rules.boundary import in_runs_of
 from leaklint.rules.program import Program
 from leaklint.rules.reports import Explanation, Report, Stop, code, data_read, learner
 
@@ -22,7 +22,7 @@ def check(program: Program) -> Iterator[Report]:
         for train in () if predict.training else predict.trains:
             if train.learns != "model" or train.outcome is None or (train, predict) in sound:
                 continue
-            # A second model, trained on the held-out part and tested elsewhere, has a training score.
+            # For a model that is trained on this part and tested elsewhere, it is a training score.
             if train in evaluated and within(train.rows, predict.rows):
                 continue
             held = in_runs_of(predict.rows, predict)

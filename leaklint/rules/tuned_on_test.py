@@ -6,7 +6,7 @@ from functools import partial
 from leaklint.flow.graph import upstream
 from leaklint.flow.overlap import disjoint, overlap
 from leaklint.flow.steps import CHOSEN, SCORED, Kind, Score, Step
-from leaklint.rules.boundaries import Boundary
+from leaklint.rules.boundary import Boundary
 from leaklint.rules.program import Program
 from leaklint.rules.reports import Explanation, Report, Stop, code, held_out
 
@@ -58,7 +58,8 @@ def _tested_elsewhere(score: Score, choice: Step, evaluations: list[Boundary]) -
 def _explain(score: Score, choice: Step, final: Score, boundary: Boundary) -> Explanation:
     held = code(None if boundary.folds else boundary.name, "the held-out rows")
     return Explanation(
-        f"the score on {held} chooses a setting or a model here, and the final score comes from the same rows",
+        f"the score on {held} chooses a setting or a model here, "
+        "and the final score comes from the same rows",
         "Choose on validation rows taken from the training part, and score the held-out rows once.",
         [
             Stop(score.site, "learn", "scored on held-out rows"),

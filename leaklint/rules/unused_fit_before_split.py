@@ -1,11 +1,11 @@
-"""LK014: a transformer is fitted on rows that are split afterwards, and nothing in sight uses it."""
+"""LK014: a transformer is fitted on rows that are split afterwards, and nothing uses it."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from leaklint.flow.overlap import overlap
 from leaklint.flow.steps import Learn
-from leaklint.rules.boundaries import Boundary, in_runs_of
+from leaklint.rules.boundary import Boundary, in_runs_of
 from leaklint.rules.program import Program
 from leaklint.rules.reports import (
     Explanation,

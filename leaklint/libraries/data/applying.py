@@ -8,8 +8,8 @@ from leaklint.flow.call import Call
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Map, Seq, map_tables, tables_in
 from leaklint.flow.data import Data
+from leaklint.flow.divisions import By, Comparison
 from leaklint.flow.functions import Bound, Function, Method
-from leaklint.flow.rows import By, Comparison
 from leaklint.flow.steps import Kind
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Derived, External, Value, constant, history_of
@@ -27,8 +27,16 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 _SYMBOLS = {
-    **{"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "not_": "~"},
-    **{"logical_not": "~", "invert": "~", "logical_and": "&", "logical_or": "|"},
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "eq": "==",
+    "not_": "~",
+    "logical_not": "~",
+    "invert": "~",
+    "logical_and": "&",
+    "logical_or": "|",
 }
 
 

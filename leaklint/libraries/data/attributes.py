@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Seq
 from leaklint.flow.data import Data
+from leaklint.flow.divisions import By
 from leaklint.flow.functions import Method
-from leaklint.flow.rows import By
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Derived, Items, Number, Value
 from leaklint.libraries import display
@@ -61,7 +61,7 @@ def shape(table: Table) -> Value:
 
 
 def _group_keys(m: Machine, table: Table) -> Table:
-    """The index of an aggregate, which tells its statistics only once they have sorted or cut it."""
+    """An aggregate's index, which tells its statistics only once they have sorted or cut it."""
     cut = table.rows.cut
     if cut and cut.division.by is By.GROUPING and table.rows.parent:
         read = table.with_columns(Columns({})).with_rows(table.rows.parent)._replace(by=())

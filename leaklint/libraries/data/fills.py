@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Map, tuple_of
 from leaklint.flow.data import Data, applied
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.steps import Effect, Kind, Learn
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import NONE, Const, Derived, External, Value, constant, history_of

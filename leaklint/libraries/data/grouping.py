@@ -9,7 +9,7 @@ from leaklint.flow.call import Call
 from leaklint.flow.columns import Columns, Label
 from leaklint.flow.containers import Map, Seq, tuple_of
 from leaklint.flow.data import Data, applied
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Derived, Items, Value, constant

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from leaklint.flow.data import Data
-from leaklint.flow.rows import By, Comparison
+from leaklint.flow.divisions import By, Comparison
 from leaklint.flow.table import Mask, Table
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from leaklint.flow import expressions
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.containers import Range, Seq, list_of
 from leaklint.flow.data import Data
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.scope import Scope
 from leaklint.flow.steps import SCORED
 from leaklint.flow.table import Form

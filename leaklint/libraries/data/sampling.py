@@ -8,7 +8,8 @@ from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Range, Seq, list_of, map_rows
 from leaklint.flow.data import Data, source
-from leaklint.flow.rows import By, Cut, Rows
+from leaklint.flow.divisions import By, Cut
+from leaklint.flow.rows import Rows
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import NONE, Derived, Items, Number, Value, constant, history_of
 from leaklint.libraries.data.indexing import element

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Map, Seq, tables_in, tuple_of
 from leaklint.flow.data import Data, applied
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.steps import SCORED, Effect, Kind, Learn, Learned
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Derived, Number, Value, constant, history_of

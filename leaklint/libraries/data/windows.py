@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from leaklint.flow.data import Data
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.steps import WITH_OWN_ROW, Kind
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Value

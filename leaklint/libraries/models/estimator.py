@@ -20,8 +20,8 @@ from leaklint.libraries import scoring
 from leaklint.libraries.data.tables import Holder, as_table
 
 if TYPE_CHECKING:
+    from leaklint.flow.divisions import Cut
     from leaklint.flow.machine import Machine
-    from leaklint.flow.rows import Cut
 
 FITS = frozenset({"fit", "partial_fit", "adapt", "fit_on_texts", "fit_generator"})
 TRANSFORMS = frozenset({"transform", "texts_to_sequences", "texts_to_matrix"})

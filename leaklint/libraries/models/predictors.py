@@ -1,4 +1,4 @@
-"""The models of the catalogue, the searches over them, and objects that only act like estimators."""
+"""The catalogue's models, the searches over them, and objects that only act like estimators."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Seq, dict_of, list_of, many, tuple_of, unpacked
 from leaklint.flow.data import Data
-from leaklint.flow.rows import By, Division
+from leaklint.flow.divisions import By, Division
 from leaklint.flow.steps import Kind, Split
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Derived, Items, Value, constant

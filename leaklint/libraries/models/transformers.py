@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from leaklint.flow.columns import Columns, Label
 from leaklint.flow.containers import tuple_of
 from leaklint.flow.data import Data, applied
-from leaklint.flow.rows import By
+from leaklint.flow.divisions import By
 from leaklint.flow.steps import Effect, Step
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import UNKNOWN, Derived, Value, constant

@@ -1,0 +1,104 @@
+"""The ways in which rows are divided, and the sides that rows can take."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from enum import Enum, auto
+from itertools import count
+from typing import NamedTuple
+
+from leaklint.flow.amounts import Amount
+
+now = count().__next__
+"""Gives a serial above that of all rows and divisions made so far."""
+
+
+class By(Enum):
+    """How a division treats rows."""
+
+    CHANCE = auto()
+    """A random split or sample."""
+    POSITION = auto()
+    """A slice. The side is an `Interval` of the rows that are the division's key."""
+    ORDER = auto()
+    """A library's split into earlier and later rows."""
+    TEST = auto()
+    """A test of a column. The key is a `Comparison`, or stands for several tests together."""
+    UNKNOWN = auto()
+    """Some subset."""
+    PART = auto()
+    """A member of something unknown, which may be a column of it or may have rows of its own."""
+    DISTINCT = auto()
+    """One row stays for each value of the key."""
+    CLEANING = auto()
+    """Nearly all rows stay."""
+    SORTING = auto()
+    SHUFFLING = auto()
+    GROUPING = auto()
+    """One new row for each value of the key."""
+    WINDOWING = auto()
+    COPYING = auto()
+    """Some rows now stand more than once. The key is the step that copied them."""
+    BRANCH = auto()
+    """Not rows but runs of the program are divided. The side is the arm taken."""
+
+
+ORDERINGS = (By.SORTING, By.SHUFFLING)
+
+
+class Interval(NamedTuple):
+    start: Amount
+    stop: Amount | None
+    """None at the end of the rows."""
+
+
+class Comparison(NamedTuple):
+    subject: Hashable
+    operator: str
+    """One of "<", "<=", "==", "in" and "missing"."""
+    operand: Hashable
+
+
+class Division:
+    """One way of dividing rows. Different sides of it share no row, unless they are intervals."""
+
+    __slots__ = ("_sides", "by", "key", "of_groups", "of_shuffled", "seed", "serial")
+
+    def __init__(self, by: By, key: Hashable = None, seed: Hashable = None) -> None:
+        self.by = by
+        self.key = key
+        self.seed = seed
+        self.of_groups = False
+        """It divided a list of groups, and so keeps each group on one side."""
+        self.of_shuffled = False
+        self.serial = now()
+        self._sides: dict[Hashable, Cut] = {}
+
+    def side(self, side: Hashable = True) -> Cut:
+        cut = self._sides.get(side)
+        if cut is None:
+            cut = self._sides[side] = Cut(self, side)
+        return cut
+
+
+class Cut:
+    """One side of a division."""
+
+    __slots__ = ("division", "side")
+
+    def __init__(self, division: Division, side: Hashable) -> None:
+        self.division = division
+        self.side = side
+
+    @property
+    def tests_gaps(self) -> bool:
+        test = self.division.key
+        return isinstance(test, Comparison) and test.operator == "missing"
+
+    @property
+    def even(self) -> bool:
+        """Whether it leaves some rows of any subset that was chosen without regard to it."""
+        by = self.division.by
+        if by is By.POSITION:
+            return self.division.of_shuffled
+        return by not in (By.ORDER, By.TEST, By.UNKNOWN, By.PART)

@@ -1,0 +1,55 @@
+"""A line between training rows and held-out rows, and the data that must respect it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from leaklint.flow.divisions import Cut
+from leaklint.flow.rows import Rows
+from leaklint.flow.site import Site
+from leaklint.flow.steps import Predict, Split, Step, Train
+from leaklint.flow.table import Table
+
+
+@dataclass(slots=True, eq=False)
+class Use:
+    """Data that must know nothing of the held-out rows."""
+
+    table: Table
+    role: Literal["train", "predict", "split", "kept"]
+    step: Step | None
+    on_held_side: bool = False
+    is_outcome: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Boundary:
+    held: Rows
+    """Rows that are surely held out, in the runs of the program that hold them out."""
+    training: Rows
+    site: Site
+    split: Split | None = None
+    """The library's split. None for one that is made by hand."""
+    folds: bool = False
+    shuffled: bool = False
+    cuts: frozenset[Cut] = frozenset()
+    """What sets the two sides of a hand-made split apart."""
+    unlabelled: bool = False
+    """The held-out rows come from a file of their own, and nothing shows that it has outcomes."""
+    name: str | None = None
+    """The variable that holds the held-out rows."""
+    outcome: Table | None = None
+    train: Train | None = None
+    predict: Predict | None = None
+    uses: list[Use] = field(default_factory=list)
+
+    @property
+    def ordered(self) -> bool:
+        """Whether no held-out row comes before a training row."""
+        return not self.shuffled and (not self.folds or self.split is None or self.split.ordered)
+
+
+def in_runs_of(rows: Rows, *steps: Step | None) -> Rows:
+    """These rows, in only those runs of the program that come to all of the steps."""
+    return rows.take_all(dict.fromkeys(arm for step in steps if step for arm in step.arms))

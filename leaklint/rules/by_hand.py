@@ -1,0 +1,74 @@
+"""Splits that no library made. A cut is one when a model is trained and tested across it."""
+
+from __future__ import annotations
+
+from leaklint.flow.amounts import ZERO, Amount
+from leaklint.flow.divisions import By, Cut, Interval
+from leaklint.flow.graph import Graph
+from leaklint.flow.overlap import bounds, disjoint
+from leaklint.flow.rows import Rows
+from leaklint.flow.steps import Predict, Train
+from leaklint.rules.boundary import Boundary
+
+_LAGS = (1, 2)
+"""Slices that start this far apart are a series and its next values, not two parts of it."""
+
+
+def hand_made(
+    graph: Graph, train: Train, predict: Predict, apart: list[Cut], scored: bool
+) -> Boundary | None:
+    """The boundary between a fit and a prediction, whose rows these cuts set apart."""
+    rows = predict.rows
+    # A model that predicts just the missing values of one table is an imputer.
+    only_gaps = not rows.joined and any(cut.tests_gaps for cut in apart)
+    if not scored and (train.outcome is None or only_gaps):
+        return None
+    held = rows if disjoint(train.rows, rows) else _beyond(rows, train.rows)
+    if held is None:
+        return None
+    cuts = (rows.cuts ^ train.rows.cuts) if apart or held is not rows else frozenset()
+    cut_out = (each for each in rows.lineage() if each in graph.cut_sites)
+    made = next((each for each in cut_out if each.cut in cuts or not cuts), None)
+    began = predict.loop_began
+    return Boundary(
+        held,
+        train.rows,
+        graph.cut_sites[made] if made else predict.site,
+        folds=bool(made and began is not None and min(made.serial, train.rows.serial) > began),
+        shuffled=any(cut.even and cut.division.by is not By.CLEANING for cut in apart),
+        cuts=cuts,
+        unlabelled=not scored and (rows.joined or rows.sources != train.rows.sources),
+        name=(made.name if made else None) or rows.name,
+    )
+
+
+def _beyond(rows: Rows, training: Rows) -> Rows | None:
+    """Rows that surely lie past the training rows, though the two may meet at the edge."""
+    for cut in sorted(rows.cuts - training.cuts, key=lambda cut: cut.division.serial):
+        mine, whole = cut.side, cut.division.key
+        for other in training.cuts - rows.cuts:
+            if _above(cut, other):
+                return rows
+            if cut.division is other.division and isinstance(whole, Rows):
+                if isinstance(mine, Interval) and _later(mine, other.side, whole.length):
+                    return whole.slice(mine.start + Amount.unknown("past the edge"), mine.stop)
+    return None
+
+
+def _above(cut: Cut, other: Cut) -> bool:
+    """Whether one test keeps a column's high values and the other its low ones."""
+    high, low = bounds(cut), bounds(other)
+    if high is None or low is None or high.subject != low.subject:
+        return False
+    return high.high is None and low.low is None and None not in (high.low, low.high)
+
+
+def _later(mine: Interval, theirs: object, length: Amount) -> bool:
+    """Whether one slice runs to about the end, and the other begins and ends before it does."""
+    if not isinstance(theirs, Interval) or theirs.stop is None or theirs.start == mine.start:
+        return False
+    reaches_end = mine.stop is None or (length - mine.stop).constant is not None
+    stops_first = mine.stop is None or not mine.stop.at_most(theirs.stop)
+    begins_first = theirs.start == ZERO or theirs.start.at_most(mine.start)
+    is_lag = (mine.start - theirs.start).constant in _LAGS
+    return reaches_end and stops_first and begins_first and not is_lag

@@ -26,7 +26,7 @@ def diff(request: Request, report: Report, file: Path | None, color: str, *, qui
     results = mend(request, report.findings, write=False)
     text = "".join(each.diff() for each in results if each.fixed)
     if not file and streams.is_terminal(sys.stdout):
-        text = "\n".join(map(for_log, text.expandtabs().split("\n")))
+        text = "\n".join(map(for_log, text.replace("\r\n", "\n").expandtabs().split("\n")))
     if color == "always" or (not file and streams.wants_colour(sys.stdout, color)):
         text = "\n".join(map(_painted, text.split("\n")))
     streams.deliver(text, file)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from dataclasses import replace
 
 from leaklint.fix import columns, learners, lineage, syntax
 from leaklint.fix.code import NoFix, Statement, between
@@ -74,7 +75,7 @@ class _Borrower:
 
     def replace(self, wanted: list[Statistic]) -> None:
         for each in wanted:
-            key = ast.unparse(each.node)
+            key = syntax.spelling(each.node)
             if key not in self.named:
                 self.named[key] = self._training_value(each)
             self.plan.replace(self.at, {each.node: self.named[key]})
@@ -142,10 +143,9 @@ class _Borrower:
             return False
         # A twin shows that the columns were still there, whatever had been dropped until then.
         if twin and read:
-            theirs.changes = [
-                c for c in theirs.changes if not c.only_drops or c.at.order > twin.order
-            ]
-            ours.changes = [each for each in ours.changes if not each.only_drops]
+            kept = [c for c in theirs.changes if not c.keeps_values or c.at.order > twin.order]
+            theirs = replace(theirs, changes=kept)
+            ours = replace(ours, changes=[each for each in ours.changes if not each.keeps_values])
         fills = _is_fill(self.at)
         return _shapes(theirs, fills) == _shapes(ours, fills)
 
@@ -210,7 +210,7 @@ def _is_fill(at: Statement) -> bool:
     call = at.value
     if not isinstance(call, ast.Call) or syntax.method(call) != "fillna":
         return False
-    if isinstance(at.node, ast.Assign) and _spelling(at.node.targets[0]) != _spelling(
+    if isinstance(at.node, ast.Assign) and _words(at.node.targets[0]) != _words(
         syntax.receiver(call)
     ):
         return False
@@ -221,6 +221,6 @@ def _is_fill(at: Statement) -> bool:
     return bool(kinds) and kinds <= {"mean", "median", "mode"}
 
 
-def _spelling(node: ast.expr) -> list[str]:
+def _words(node: ast.expr) -> list[str]:
     """The same for `df.age` and `df["age"]`."""
-    return re.findall(r"\w+", ast.unparse(node))
+    return re.findall(r"\w+", syntax.spelling(node))

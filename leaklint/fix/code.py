@@ -214,7 +214,11 @@ class Statement:
     @cached_property
     def words(self) -> frozenset[str]:
         """A quick test that spares most statements a walk."""
-        return frozenset(_WORD.findall("\n".join(self.lines).replace("\\n", " ")))
+        return frozenset(_WORD.findall(self._source.replace("\\n", " ")))
+
+    @cached_property
+    def _source(self) -> str:
+        return "\n".join(self.lines)
 
     @cached_property
     def _variables(self) -> dict[str, list[ast.Name]]:
@@ -232,9 +236,14 @@ class Statement:
         return set(self._variables)
 
     def uses(self, name: str) -> list[ast.Name]:
-        return self._variables.get(name, []) if name in self.words else []
+        is_written = name in self._source and name in self.words
+        return self._variables.get(name, []) if is_written else []
 
     def binds(self, name: str) -> bool:
+        if name not in self._source or (
+            isinstance(self.node, ast.Expr) and ":=" not in self._source
+        ):
+            return False
         return any(not isinstance(use.ctx, ast.Load) for use in self.uses(name))
 
     def replaces(self, name: str) -> bool:
@@ -245,6 +254,8 @@ class Statement:
     def helpers(self) -> list[Statement]:
         """The user's functions and classes that it may run, at any depth."""
         definitions = self.code.definitions
+        if not any(name in self._source for name in definitions):
+            return []
         found = [self]
         for each in found:
             named = (definitions[name] for name in sorted(each.words & definitions.keys()))

@@ -124,7 +124,7 @@ def _keyed(at: Statement, frame: ast.AST) -> Columns:
     call = at.parents.get(at.parents.get(frame, frame))
     if not isinstance(call, ast.Call) or not syntax.method(call):
         return None
-    if not (syntax.is_in_place(call) or (call is at.value and at.target == ast.unparse(frame))):
+    if not (syntax.is_in_place(call) or (call is at.value and at.target == syntax.spelling(frame))):
         return None
     match syntax.method(call), syntax.argument(call, 0, "value"):
         case "fillna", ast.Dict(keys):
@@ -157,7 +157,7 @@ def _changed_through(at: Statement, use: ast.Name) -> Columns:
     if isinstance(parent, ast.AugAssign) and parent.target is use:
         return None
     if isinstance(parent, ast.Call) and use in parent.args:
-        helper = at.code.definitions.get(ast.unparse(parent.func))
+        helper = at.code.definitions.get(syntax.spelling(parent.func))
         shuffles = at.code.qualified(parent.func).endswith("random.shuffle")
         return None if shuffles or (helper and _changes_data(helper)) else NONE
     while isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is node:

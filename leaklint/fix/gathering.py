@@ -50,7 +50,7 @@ class Gathering:
     def __init__(self, step: Statement, root: ast.expr, split: Split, *, by_column: bool) -> None:
         self.split, self.by_column = split, by_column
         self.main = Lane(root, step)
-        self.data = {ast.unparse(root): self.main}
+        self.data = {syntax.spelling(root): self.main}
         self.moved: list[Statement] = []
         self.lines: dict[Statement, Line] = {}
         self.size_reads: list[tuple[Statement, ast.Name, Lane]] = []
@@ -63,7 +63,7 @@ class Gathering:
         self.inputs: dict[str, Columns] = {}
         self.touched: frozenset[str] = columns.NONE
         self.resamples = False
-        self.reached = step.order
+        self.reached = step.order - by_column
         if not by_column:
             self._depend_on(step, root)
 
@@ -133,7 +133,8 @@ class Gathering:
         if not at.names.isdisjoint(self.delayed) or self.disturbs(at):
             return False
         handed = {}
-        for target, value in syntax.assignments(at.node):
+        for target, given in syntax.assignments(at.node):
+            value = self._past_dummies(at, given)
             frame = lineage.source(at, value)
             held = self.changed.get(frame.id, columns.NONE) if frame else columns.NONE
             if held and (found := columns.handed_on(at, value, held)):
@@ -153,6 +154,24 @@ class Gathering:
             if is_current and kept == self.touched:
                 self.data[target] = self.main
         return bool(handed)
+
+    def _past_dummies(self, at: Statement, value: ast.expr) -> ast.expr:
+        """`get_dummies` leaves alone a column that has a mean."""
+        readings = [line.reading for line in self.lines.values()]
+        averaged = columns.union(
+            *(
+                columns.selected(r.at, syntax.base(s.data) or s.data)
+                for r in readings
+                for s in r.statistics
+                if s.kind in ("mean", "median")
+            )
+        )
+        match value:
+            case ast.Call(function, [frame]) if averaged == self.touched and not syntax.keyword(
+                value, "columns"
+            ):
+                return frame if at.code.qualified(function) == "pandas.get_dummies" else value
+        return value
 
     def leave_columns(self, at: Statement, node: ast.AST) -> None:
         """From here on the rows are changed as a whole, so this is where the root is."""
@@ -176,7 +195,7 @@ class Gathering:
             above = at.parents.get(above) if above is not node else None
         self.by_column = False
         self.main.root, self.main.at = root, at
-        self.data = {ast.unparse(root): self.main}
+        self.data = {syntax.spelling(root): self.main}
         self._depend_on(at, root)
 
     # Statements that stay
@@ -256,13 +275,13 @@ class Gathering:
                 is_split = resamples or any(syntax.same(given, whole) for whole in wholes)
                 if is_split and not Reading(at, self.data, ()).mentions(given):
                     self._require_raw(at, list(syntax.variables(given)))
-                    self.data[ast.unparse(given)] = Lane(given, at)
+                    self.data[syntax.spelling(given)] = Lane(given, at)
                     self._depend_on(at, given)
 
     def _resample(self, line: Line, targets: list[ast.expr], call: ast.Call) -> None:
         line.reading.has_rows(call)
         for target, given in zip(targets, call.args, strict=False):
-            lane = line.lanes.get(ast.unparse(given))
+            lane = line.lanes.get(syntax.spelling(given))
             if not (lane and isinstance(target, ast.Name) and len(targets) == len(call.args)):
                 raise NoFix("the sampler does not take and give plain variables")
             line.outputs.append((target, lane))
@@ -282,7 +301,7 @@ class Gathering:
             )
             if conditional and target.id not in line.lanes:
                 raise NoFix(f"{reading.at.place} sets `{target.id}` only on one branch")
-            line.outputs.append((target, line.lanes[ast.unparse(mention)]))
+            line.outputs.append((target, line.lanes[syntax.spelling(mention)]))
         return line.for_each_part
 
     def _store(self, line: Line, target: ast.expr, value: ast.expr) -> bool:
@@ -292,7 +311,7 @@ class Gathering:
             reading.at, line.lanes, self.delayed
         ).has_rows(target):
             raise NoFix(
-                f"{reading.at.place} stores rows in `{ast.unparse(target)}`, which is not split"
+                f"{reading.at.place} stores rows in `{syntax.spelling(target)}`, which is not split"
             )
         return line.for_each_part
 
@@ -349,7 +368,7 @@ class Gathering:
             if (
                 not line.for_each_part
                 and syntax.same(given, lane.root)
-                and ast.unparse(given) not in self.changed
+                and syntax.spelling(given) not in self.changed
             ):
                 lane.resampled.add(target.id)
         if not self.by_column:
@@ -386,7 +405,7 @@ def _adds_columns(at: Statement, frame: str) -> bool:
                 read = columns.union(*(columns.selected(leaf, each) for each in reads))
                 written = columns.selected(leaf, use)
                 repeated = any(syntax.same(target, node) for node in ast.walk(leaf.node.value))
-                by_position = isinstance(target, ast.Subscript) and ast.unparse(
+                by_position = isinstance(target, ast.Subscript) and syntax.spelling(
                     target.slice
                 ).startswith("(:, :")
                 if not (repeated or by_position or (written and read and written <= read)):

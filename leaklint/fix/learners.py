@@ -42,12 +42,14 @@ class Learner:
 
     @property
     def title(self) -> str:
-        return ast.unparse(self.constructor.func).rpartition(".")[2]
+        return syntax.spelling(self.constructor.func).rpartition(".")[2]
 
     @property
     def nickname(self) -> str:
         """What people call such an object."""
         snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.title).lower().removeprefix("make_")
+        if isinstance(self.entry, Transformer) and self.entry.learns == "columns":
+            return "selector"
         return next((name for name in _NICKNAMES if snake.endswith(name)), snake)
 
     @property
@@ -85,7 +87,7 @@ class Learner:
                 fits = [s.node for s in own.blocks[0] if getattr(s.node, "name", "") in FITS]
                 takes_y = all(isinstance(f, ast.FunctionDef) and len(f.args.args) > 2 for f in fits)
                 if not takes_y or not any(
-                    "BaseEstimator" in ast.unparse(b) for b in own.node.bases
+                    "BaseEstimator" in syntax.spelling(b) for b in own.node.bases
                 ):
                     raise NoFix(f"`{part.title}` is not written to be a step of a pipeline")
 
@@ -114,7 +116,7 @@ def learner(at: Statement, node: ast.expr) -> Learner | None:
 def reusable(at: Statement, fit: ast.Call) -> Learner:
     found = learner(at, syntax.receiver(fit))
     if found is None:
-        raise NoFix(f"it is not certain what `{ast.unparse(syntax.receiver(fit))}` is")
+        raise NoFix(f"it is not certain what `{syntax.spelling(syntax.receiver(fit))}` is")
     found.require_reusable()
     return found
 
@@ -149,6 +151,12 @@ def statistics(at: Statement, node: ast.AST) -> Iterator[Statistic]:
     elif not isinstance(node, syntax.Function | syntax.Comprehension):
         for child in ast.iter_child_nodes(node):
             yield from statistics(at, child)
+
+
+def learns(at: Statement, node: ast.AST) -> bool:
+    return any(syntax.method(call) in FITS for call in syntax.calls(node)) or any(
+        statistics(at, node)
+    )
 
 
 def statistic(at: Statement, node: ast.expr) -> Statistic | None:

@@ -34,9 +34,10 @@ class Change(NamedTuple):
     """The code without the variable's name, so that two parts can be compared."""
 
     @property
-    def only_drops(self) -> bool:
+    def keeps_values(self) -> bool:
+        """It only adds or takes away columns and rows."""
         call = self.at.value
-        if not isinstance(call, ast.Call) or syntax.method(call) not in ("drop", "dropna"):
+        if not isinstance(call, ast.Call) or syntax.method(call) not in ("drop", "dropna", "join"):
             return False
         return isinstance(syntax.receiver(call), ast.Name)
 
@@ -80,7 +81,7 @@ def source(at: Statement, node: ast.AST | None) -> ast.Name | None:
         case ast.BinOp(left, _, right):
             return source(at, left) or source(at, right)
         case ast.Call(function) if not joined(at, node):
-            if re.match(r"read_|load|fetch_|make_", ast.unparse(function).rpartition(".")[2]):
+            if re.match(r"read_|load|fetch_|make_", syntax.spelling(function).rpartition(".")[2]):
                 return None
             on_receiver = syntax.method(node) not in ("", *_APPLIES)
             if on_receiver and not at.code.qualified(function):
@@ -93,7 +94,7 @@ def assigned(at: Statement, name: str) -> ast.expr | None:
     """The expression whose rows a statement gives to a variable."""
     match at.node:
         case ast.Assign([ast.Tuple(targets)], value):
-            position = [ast.unparse(target) for target in targets]
+            position = [syntax.spelling(target) for target in targets]
             if isinstance(value, ast.Call) and syntax.method(value) in learners.RESAMPLES:
                 return dict(zip(position, value.args, strict=False)).get(name)
             return (
@@ -105,13 +106,14 @@ def assigned(at: Statement, name: str) -> ast.expr | None:
 
 
 def shape(node: ast.AST, name: str) -> str:
-    return re.sub(rf"""(?<![\w.'"]){re.escape(name)}\b""", "$", ast.unparse(node))
+    return re.sub(rf"""(?<![\w.'"]){re.escape(name)}\b""", "$", syntax.spelling(node))
 
 
 def origin(at: Statement, name: str) -> Origin | None:
     return history(at, name, columns.NONE).origin
 
 
+@lru_cache(maxsize=256)
 def history(at: Statement, name: str, wanted: Columns) -> History:
     """What happened to some columns of a variable before a statement."""
     found = History()

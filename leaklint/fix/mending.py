@@ -17,7 +17,7 @@ from leaklint.fix.marking import FIXED_RULES
 from leaklint.fix.planning import Fix, Planner
 from leaklint.settings import Settings, absolute
 from leaklint.source.disk import shown
-from leaklint.source.files import cell_texts, parse
+from leaklint.source.files import parse
 from leaklint.source.project import Project
 
 _Key = tuple[str, str, str]
@@ -36,20 +36,13 @@ class Mended:
 
     def diff(self) -> str:
         """For a script this is a patch. A notebook gets one for each cell's source."""
+        old, new = (saving.lines_as_saved(self.path, side) for side in (self.before, self.after))
         pieces = []
-        cells = zip(
-            cell_texts(self.path, self.before), cell_texts(self.path, self.after), strict=True
-        )
-        for (number, old), (_, new) in cells:
+        for number in old:
             label = f"{self.path}:cell {number}" if number else self.path
-            sides = (
-                re.findall(r".*\n|.+", f"{text}\n" if number and text else text or "")
-                for text in (old, new)
-            )
-            for line in unified_diff(next(sides), next(sides), label, label):
-                pieces.append(
-                    line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-                )
+            for line in unified_diff(old[number], new[number], label, label):
+                has_end = line.endswith(("\n", "\r"))
+                pieces.append(line if has_end else f"{line}\n\\ No newline at end of file\n")
         return "".join(pieces)
 
 
@@ -201,6 +194,8 @@ def _refusal(attempt: Callable[[Finding], object], finding: Finding) -> str:
         attempt(finding)
     except NoFix as refusal:
         return str(refusal)
+    except Exception as error:  # The other findings and files can still be fixed.
+        return f"leaklint failed on it ({type(error).__name__}: {error})"
     return ""
 
 

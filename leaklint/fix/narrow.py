@@ -57,7 +57,7 @@ def above_cut(at: Statement, call: ast.Call, split: splits.Split) -> Plan:
             each = syntax.receiver(each)
         kind = lineage.container(at, each) or lineage.container(at, whole)
         if not kind or not isinstance(each, ast.Name | ast.Subscript | ast.Attribute):
-            raise NoFix(f"it is not certain that `{ast.unparse(each)}` can be sliced")
+            raise NoFix(f"it is not certain that `{syntax.spelling(each)}` can be sliced")
         replacements[each] = f"{at.text(each)}{'.iloc' * (kind == 'frame')}[:{end}]"
     plan = Plan(at.code)
     _learn_from(plan, at, call, replacements)
@@ -131,7 +131,7 @@ def _training_part(at: Statement, whole: ast.expr) -> ast.Name:
         split = splits.split_at(each)
         for side, _ in split.pairs if split else []:
             if side.at is each and (
-                ast.unparse(side.whole) == name or (not found and _carries(side, name, read))
+                syntax.spelling(side.whole) == name or (not found and _carries(side, name, read))
             ):
                 found, name = found or side, side.target.id
                 part = side.target
@@ -176,7 +176,7 @@ def _require_same_rows(at: Statement, name: str, side: splits.Side) -> None:
     outermost = next(
         s for s in [at, *at.ancestors()] if s.parent is None or s.parent in side.at.ancestors()
     )
-    carrier = ast.unparse(side.whole)
+    carrier = syntax.spelling(side.whole)
     for each in reversed(
         [leaf for s in [outermost, *between(outermost, side.at)] for leaf in s.leaves()]
     ):
@@ -204,7 +204,7 @@ def _keeps_rows(at: Statement, node: ast.expr | None) -> bool:
             every_row = isinstance(key, ast.Tuple) and syntax.is_everything(key.elts[0])
             return (every_row or columns.literal(at, key) is not None) and _keeps_rows(at, inner)
         case ast.Call(function):
-            name = ast.unparse(function).rpartition(".")[2]
+            name = syntax.spelling(function).rpartition(".")[2]
             if name not in _KEEPS_ROWS and not (
                 name == "drop" and columns.dropped(at, node) != columns.NONE
             ):
@@ -220,7 +220,7 @@ def _keeps_rows(at: Statement, node: ast.expr | None) -> bool:
 
 def _known_at(at: Statement, cut: Statement, end: ast.expr) -> str:
     """The position of the cut, in words that mean the same at the step."""
-    if any(ast.unparse(call.func) not in ("len", "int") for call in syntax.calls(end)):
+    if any(syntax.spelling(call.func) not in ("len", "int") for call in syntax.calls(end)):
         raise NoFix("the place of the cut is computed later")
     window = [each for each in at.code.statements[at.order : cut.order] if not each.blocks]
     for use in syntax.variables(end):

@@ -21,11 +21,13 @@ class PipelineWriter:
         steps = self._steps(chain)
         named = [f'("{label}", {step})' for label, step in steps.items()]
         resamples = any(stage.resampled_outcome for stage in chain)
+        if resamples and any(stage.made.title.lower().endswith("pipeline") for stage in chain):
+            raise NoFix("imbalanced-learn's pipeline cannot hold another pipeline")
         module = "imblearn.pipeline" if resamples else "sklearn.pipeline"
         if (own := own_steps(at, estimator)) and isinstance(estimator, ast.Call):
             kind, text = (
                 at.code.qualified(estimator.func).rpartition(".")[2],
-                ast.unparse(estimator),
+                syntax.spelling(estimator),
             )
             if any(f"'{label}'" in text for label in steps) or any(
                 s.made.title in text for s in chain
@@ -59,10 +61,9 @@ class PipelineWriter:
             self._plan.replace(at, {estimator: text})
             return
         name = self._plan.fresh("pipeline")
-        if len(f"{at.indent}{name} = {text}") > _WIDTH or "\n" in text:
-            rows = "".join("    " + item.replace("\n", "\n    ") + ",\n" for item in items)
-            text = f"{opening}\n{rows}{closing}"
-        self._plan.insert_before(at, [f"{name} = {text}"])
+        self._plan.insert_before(
+            at, [_call(f"{name} = {opening}", items, closing, _WIDTH - len(at.indent))]
+        )
         self._plan.replace(at, {estimator: name})
 
     def _steps(self, chain: list[Stage]) -> dict[str, str]:
@@ -93,7 +94,7 @@ class PipelineWriter:
                 step = f"{self._plan.need('sklearn.pipeline', 'make_pipeline', self._at)}({step})"
             entries.append(f"({step}, {dedented(applied.at, applied.at.text(applied.key))})")
         maker = self._plan.need("sklearn.compose", "make_column_transformer", self._at)
-        return f'{maker}({", ".join(entries)}, remainder="passthrough")'
+        return _call(f"{maker}(", [*entries, 'remainder="passthrough"'], ")", _WIDTH - 8)
 
     def _object(self, stage: Stage) -> str:
         """The step's object by its name where that still stands for it, and otherwise a new one."""
@@ -113,6 +114,14 @@ class PipelineWriter:
             changes = any(columns.alters(each, name) for each in between(stage.at, self._at))
             if changes or self._at.binding(name) is not stage.at.binding(name):
                 raise NoFix(f"`{name}` means something else on {self._at.place}")
+
+
+def _call(opening: str, items: list[str], closing: str, width: int) -> str:
+    text = opening + ", ".join(items) + closing
+    if len(text) <= width and "\n" not in text:
+        return text
+    rows = "".join("    " + item.replace("\n", "\n    ") + ",\n" for item in items)
+    return f"{opening}\n{rows}{closing}"
 
 
 def own_steps(at: Statement, estimator: ast.expr) -> list[ast.expr]:

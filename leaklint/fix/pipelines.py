@@ -5,6 +5,7 @@ raw rows. That is safe because scikit-learn fits clones of what it is given.
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,8 @@ from leaklint.fix.edits import Plan
 from leaklint.fix.pipeline_text import PipelineWriter, own_steps
 from leaklint.fix.stages import Application, Stage
 
+_FOLDS = re.compile("cross_val|SearchCV")
+_NO_FOLDS = "the prepared rows do not go straight into a cross-validation or a search"
 _NEEDS_THE_MODEL = ("fit_params", "params", "return_estimator")
 
 
@@ -31,7 +34,10 @@ class _Folds:
 
 def into_pipeline(at: Statement, call: ast.Call, *, before_split: bool = False) -> Plan:
     """With `before_split` the steps stay for a split's sake, and are about to move below it."""
-    return _Rewrite(stages.chain(at, call), before_split).plan
+    chain = stages.chain(at, call)
+    if not any(_FOLDS.search(cell.text) for cell in at.code.cells):
+        raise NoFix(_NO_FOLDS)
+    return _Rewrite(chain, before_split).plan
 
 
 class _Rewrite:
@@ -44,7 +50,7 @@ class _Rewrite:
             (folds, depth) for folds in _later_folds(self.first) if (depth := self._depth(folds))
         ]
         if not users:
-            raise NoFix("the prepared rows do not go straight into a cross-validation or a search")
+            raise NoFix(_NO_FOLDS)
         self.chain = chain[: max(depth for _, depth in users)]
         for folds, depth in users:
             self._give_raw(depth, folds.at, folds.data)
@@ -89,7 +95,7 @@ class _Rewrite:
         for stage in reversed(self.chain[:depth]):
             while (found := self._made_by(where, rows)) in stage.handed and found:
                 # These rows are raw as soon as the steps above them are gone.
-                unprepared = unprepared or Application(where, rows, ast.unparse(rows))
+                unprepared = unprepared or Application(where, rows, syntax.spelling(rows))
                 where, rows, self.must_go = found.at, found.raw, True
             if stage.resampled_outcome and found is not stage.applied:
                 continue
@@ -111,7 +117,7 @@ class _Rewrite:
             if resampled := stage.resampled_outcome:
                 if self._made_by(where, outcome) is not resampled or not folds.outcome:
                     raise NoFix(f"{folds.at.place} does not use the resampled outcome as it is")
-                if "predict" in ast.unparse(folds.call.func) or syntax.keyword(
+                if "predict" in syntax.spelling(folds.call.func) or syntax.keyword(
                     folds.call, "groups"
                 ):
                     raise NoFix(f"{folds.at.place} needs one value for each resampled row")

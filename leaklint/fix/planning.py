@@ -67,7 +67,9 @@ class Planner:
         is_below = boundary and boundary.order < at.order and at.scope is boundary.scope
         if is_below and (split or finding.rule != "LK005"):
             return [narrow.below_split(at, call)]
-        return _above(at, call, split) if split else [_without_split(at, call, finding)]
+        if not split:
+            return [_without_split(at, call, finding)]
+        return _above(at, call, _outermost(split, at))
 
 
 def _above(at: Statement, call: ast.Call, split: splits.Split) -> list[Plan]:
@@ -157,6 +159,14 @@ def _split_for(boundary: Statement) -> splits.Split | None:
     following = boundary.blocks[0] if boundary.is_loop else boundary.block[boundary.index + 1 :][:1]
     found_below = (splits.split_at(each) for each in following if not each.words.isdisjoint(chosen))
     return next((each for each in found_below if each and not each.call), None)
+
+
+def _outermost(split: splits.Split, step: Statement) -> splits.Split:
+    """The first split below a step, where the one that was reported divides one of its parts."""
+    side = split.pairs[0][0]
+    binding = side.at.binding(syntax.spelling(side.whole))
+    outer = splits.split_at(binding) if binding and binding.order > step.order else None
+    return _outermost(outer, step) if outer and outer.call else split
 
 
 def _call_at(code: Code, span: Span) -> tuple[Statement, ast.Call]:

@@ -7,7 +7,7 @@ from leaklint.fix.code import NoFix, Statement, between
 from leaklint.fix.edits import Plan, comments, dedented
 from leaklint.fix.gathering import Gathering, Lane, Line
 from leaklint.fix.replay import Parts, Replay, roles
-from leaklint.fix.rowwise import Reading
+from leaklint.fix.rowwise import MixesRows, Reading
 from leaklint.fix.splits import Split
 
 
@@ -25,13 +25,16 @@ def postpone(at: Statement, call: ast.Call, split: Split) -> Plan:
     attempts = []
     if columns.used(step, frame.id):
         attempts.append(Gathering(step, frame, split, by_column=True))
-    if data is not frame and step is at and not columns.alters(at, frame.id):
+    is_raw = not columns.alters(at, frame.id) and not learners.learns(at, data)
+    if data is not frame and step is at and is_raw:
         attempts.append(Gathering(step, data, split, by_column=False))
     attempts.append(Gathering(step, frame, split, by_column=False))
     refusals = {}
     for gathering in attempts:
         try:
             return _Postponement(gathering, step).plan
+        except MixesRows:
+            raise  # A wider attempt would have to move the same statement.
         except NoFix as refusal:
             refusals[gathering] = refusal
     raise refusals[max(attempts, key=lambda each: each.reached)]
@@ -66,7 +69,8 @@ class _Postponement:
 
     def _gather(self) -> None:
         gathering = self.gathering
-        gathering.move(self.step)
+        if self.step not in self.split.statements:
+            gathering.move(self.step)
         for at in between(self.step, self.split.statements[0]):
             if at.order < self.last.order:
                 gathering.take(at)
@@ -135,13 +139,18 @@ class _Postponement:
         for index, (training, held) in enumerate(self.split.pairs):
             at, whole = training.at, training.whole
             reading = Reading(at, dict(gathering.data), gathering.delayed)
-            if ast.unparse(whole) not in gathering.data and not self._affected(at, whole):
+            is_step = at is self.step and learners.learns(at, whole)
+            if not (
+                is_step or syntax.spelling(whole) in gathering.data or self._affected(at, whole)
+            ):
                 if gathering.resamples or syntax.names(whole) & gathering.delayed:
-                    raise NoFix(f"the split of `{ast.unparse(whole)}` depends on the step")
+                    raise NoFix(f"the split of `{syntax.spelling(whole)}` depends on the step")
                 continue
-            if not reading.has_rows(whole) or reading.fits or reading.statistics or reading.frames:
-                raise NoFix(f"the split reads `{ast.unparse(whole)}`, which the fix would change")
-            by_lane.setdefault(gathering.data[ast.unparse(reading.rows[0])], []).append(index)
+            if not reading.has_rows(whole):
+                raise NoFix(
+                    f"the split reads `{syntax.spelling(whole)}`, which the fix would change"
+                )
+            by_lane.setdefault(gathering.data[syntax.spelling(reading.rows[0])], []).append(index)
             self.results.append(
                 (Line(reading, dict(gathering.data)), whole, [training.target.id, held.target.id])
             )
@@ -181,7 +190,7 @@ class _Postponement:
         in_place = any(line.for_each_part and not line.outputs for line in lines)
         for side in sides:
             root = dedented(lane.at, lane.text).replace("\n", "\n" + side.at.indent)
-            is_reshaped = ast.unparse(side.whole) in self.gathering.gone
+            is_reshaped = syntax.spelling(side.whole) in self.gathering.gone
             kind = (
                 lineage.container(lane.at, lane.root) if is_reshaped and not self.split.call else ""
             )
@@ -213,7 +222,7 @@ class _Postponement:
     def _follow_inner_splits(self) -> None:
         """Where the training part is split again, the step goes below that split too."""
         while inner := self._inner_split():
-            sides = {ast.unparse(pair[0].whole): pair for pair in inner.pairs}
+            sides = {syntax.spelling(pair[0].whole): pair for pair in inner.pairs}
             self.last = inner.statements[-1]
             for index, (lane, parts) in enumerate(self.slots.items()):
                 names = [side.target.id for side in sides[parts[0]]]
@@ -234,7 +243,7 @@ class _Postponement:
         for at in self.last.block[self.last.index + 1 :]:
             found = splits.split_at(at)
             wholes = (
-                {ast.unparse(side.whole) for side, _ in found.pairs}
+                {syntax.spelling(side.whole) for side, _ in found.pairs}
                 if found and found.call
                 else set()
             )
@@ -285,7 +294,7 @@ class _Postponement:
         if lane and gathering.is_size(at, use) and not any(map(gathering.disturbs, since)):
             gathering.size_reads.append((at, use, lane))
             return True
-        parts = next((p for _, whole, p in self.results if ast.unparse(whole) == use.id), None)
+        parts = next((p for _, whole, p in self.results if syntax.spelling(whole) == use.id), None)
         if parts and readers.dimension(at, use) == 1 and at.order > self.last.order:
             self.plan.replace(at, {use: parts[0]})
             return not any(columns.alters(each, parts[0]) for each in between(self.last, at))
@@ -313,7 +322,7 @@ class _Postponement:
             lines[:0] = [*comments(made), dedented(made, made.text(made.node)) + made.remark]
         for at in moved:
             plan.remove(at, with_comments=True)
-        plan.insert_after(self.last, lines)
+        plan.insert_after(self.last, [""] * lines[0].startswith("#") + lines)
         training = [parts[0] for _, _, parts in self.results]
         plan.held_out_again = next(lineage.further_holdouts(self.last, training), None)
 

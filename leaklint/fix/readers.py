@@ -47,7 +47,9 @@ def is_glance(at: Statement) -> bool:
     if not isinstance(at.node, ast.Expr):
         return False
     calls = list(syntax.calls(at.node))
-    looks = all(syntax.method(c) in _LOOKS or ast.unparse(c.func) in ("len", "type") for c in calls)
+    looks = all(
+        syntax.method(c) in _LOOKS or syntax.spelling(c.func) in ("len", "type") for c in calls
+    )
     return looks and not any(map(syntax.is_in_place, calls))
 
 
@@ -57,7 +59,7 @@ def is_shown(at: Statement) -> bool:
         case ast.Expr(ast.Call(ast.Name("print" | "display")) as call):
             inner = (each for each in syntax.calls(call) if each is not call)
             return all(
-                syntax.method(c) == "format" or ast.unparse(c.func) in ("str", "round")
+                syntax.method(c) == "format" or syntax.spelling(c.func) in ("str", "round")
                 for c in inner
             )
     return is_glance(at)

@@ -130,7 +130,7 @@ def _transform_only(plan: Plan, refit: _Fit, name: str, twin: _Fit) -> None:
         _drop(plan, at)
     else:
         raise NoFix("the fitted object is stored elsewhere")
-    for own in {refit.holder, ast.unparse(syntax.receiver(call))} - {name}:
+    for own in {refit.holder, syntax.spelling(syntax.receiver(call))} - {name}:
         if own and own.isidentifier():
             _retire(plan, refit, own, name)
 

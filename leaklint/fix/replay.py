@@ -26,15 +26,17 @@ class Replay:
         results: list[tuple[Line, ast.expr, Parts]],
     ) -> None:
         self._gathering, self._slots, self._results = gathering, slots, results
-        self._occupants = {lane: ast.unparse(lane.root) for lane in slots}
+        self._occupants = {lane: syntax.spelling(lane.root) for lane in slots}
         self._names: dict[str, Parts] = {}
         self._taken = {name for parts in slots.values() for name in parts}
 
     def lines(self) -> list[str]:
         written = [row for at in self._gathering.moved for row in self._statement(at)]
         for line, whole, targets in self._results:
+            renames = [self._renames(line, part) for part in range(len(targets))]
+            written += self._learn_once(line, renames)
             for part, target in enumerate(targets):
-                text = line.reading.at.text(whole, self._renames(line, part))
+                text = line.reading.at.text(whole, renames[part])
                 written += [f"{target} = {dedented(line.reading.at, text)}"] * (text != target)
         return written
 
@@ -62,7 +64,7 @@ class Replay:
                 yield text + (at.remark if part == 0 else "")
 
     def _parts(self, line: Line, mention: ast.expr) -> Parts:
-        key = ast.unparse(mention)
+        key = syntax.spelling(mention)
         if line.lanes[key] not in self._slots:
             raise NoFix(f"`{key}` is not split with the predictors")
         return self._names.get(key) or self._slots[line.lanes[key]]
@@ -81,7 +83,7 @@ class Replay:
                 yield f"{named[text]} = {text}"
             for each in renames:
                 each[found.node] = named[text]
-        if len(reading.fits) > len({ast.unparse(syntax.receiver(fit)) for fit in reading.fits}):
+        if len(reading.fits) > len({syntax.spelling(syntax.receiver(fit)) for fit in reading.fits}):
             raise NoFix(f"{at.place} fits one object twice")
         for fit in reading.fits:
             owner = syntax.receiver(fit)
@@ -130,7 +132,7 @@ class Replay:
 
     def _choose(self, line: Line, name: str, lane: Lane) -> Parts:
         slot, occupant = self._slots[lane], self._occupants[lane]
-        final = [parts for _, whole, parts in self._results if ast.unparse(whole) == name]
+        final = [parts for _, whole, parts in self._results if syntax.spelling(whole) == name]
         is_nested = line.reading.at not in self._gathering.moved
         if name in line.lanes and (is_nested or self._names.get(name, slot) == slot):
             return self._names.get(name, slot)
@@ -145,7 +147,7 @@ class Replay:
     def _is_needed(self, key: str, after: Line, glances: bool = True) -> bool:
         lines = list(self._gathering.lines.values())
         for line in [*lines[lines.index(after) + 1 :], *(line for line, _, _ in self._results)]:
-            if (glances or not line.is_glance) and key in map(ast.unparse, line.reading.rows):
+            if (glances or not line.is_glance) and key in map(syntax.spelling, line.reading.rows):
                 return True
             if line.reading.at in self._gathering.moved and line.reading.at.replaces(key):
                 return False

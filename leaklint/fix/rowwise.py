@@ -1,10 +1,10 @@
 """Proves that a statement treats each row by itself, once what it learns is set aside."""
 
 import ast
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field
 
-from leaklint.fix import columns, learners, lineage, syntax
+from leaklint.fix import columns, learners, syntax
 from leaklint.fix.code import NoFix, Statement
 from leaklint.fix.learners import Statistic
 
@@ -24,12 +24,16 @@ _LOOKS_AT_NEIGHBOURS = ("method", "limit")
 _BUILTINS = {"int", "float", "round", "str", "bool", "list", "abs", "object"}
 
 
+class MixesRows(NoFix):
+    """A statement cannot be run on each part in turn."""
+
+
 @dataclass
 class Reading:
     """What one statement does with rows. `data` holds the text of each expression that is rows."""
 
     at: Statement
-    data: Container[str]
+    data: Collection[str]
     learned: Container[str]
     rows: list[ast.expr] = field(default_factory=list)
     """Where the data stands."""
@@ -46,9 +50,11 @@ class Reading:
     def _is_data(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Name):
             return node.id in self.data and node in self.at.uses(node.id)
+        if all(map(str.isidentifier, self.data)):
+            return False
         return (
             isinstance(node, ast.Subscript | ast.Attribute | ast.Call)
-            and ast.unparse(node) in self.data
+            and syntax.spelling(node) in self.data
         )
 
     def has_rows(self, node: ast.expr) -> bool:
@@ -84,10 +90,9 @@ class Reading:
         raise self._refusal(node)
 
     def _refusal(self, node: ast.AST) -> NoFix:
-        name = lineage.source(self.at, node) or min(self.mentions(self.at.node), key=self.at.span)
-        return NoFix(
-            f"{self.at.place} reads `{ast.unparse(name)}` in a way that needs all of its rows"
-        )
+        used = min(self.mentions(node) or self.mentions(self.at.node), key=self.at.span)
+        name = syntax.spelling(used)
+        return MixesRows(f"{self.at.place} reads all rows of `{name}`, which the fix would change")
 
     def combines(self, nodes: list[ast.expr]) -> bool:
         kinds = [self.has_rows(node) for node in nodes]
@@ -127,7 +132,7 @@ class Reading:
         if library == "pandas.DataFrame":
             return self._frame(call)
         if library or not name:
-            if ast.unparse(call.func) in _BUILTINS and not self.combines(given):
+            if syntax.spelling(call.func) in _BUILTINS and not self.combines(given):
                 return False
         elif name in (*learners.FITS, *learners.RESAMPLES):
             learners.reusable(self.at, call)
@@ -148,7 +153,7 @@ class Reading:
             case "drop":
                 return columns.dropped(self.at, call) != columns.NONE
             case "reshape":
-                return ast.unparse(call).endswith(("(-1, 1)", "((-1, 1))"))
+                return syntax.spelling(call).endswith(("(-1, 1)", "((-1, 1))"))
             case "map":
                 return isinstance(first, ast.Dict)
             case "astype" if syntax.is_constant(first, "category"):

@@ -15,9 +15,11 @@ from pathlib import Path
 
 from leaklint.fix.code import NoFix
 from leaklint.source.disk import is_notebook
+from leaklint.source.notebooks import code_cells
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _NEWLINE = re.compile(r"\r\n|\r|\n")
+_BYTES_NEWLINE = re.compile(rb"\r\n?")
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -25,21 +27,27 @@ _DECODER = json.JSONDecoder(strict=False)
 def with_texts(path: str, content: bytes, texts: Mapping[int | None, str]) -> bytes:
     """`texts` holds the new text of some cells by their number, or of a script under None."""
     try:
-        if not is_notebook(path):
-            encoding, _ = tokenize.detect_encoding(
-                io.BytesIO(content.replace(b"\r", b"\n")).readline
-            )
-            old = content.decode(encoding)
-            new = _with_line_ends(old, texts[None])
-        else:
-            encoding = "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-            old = content.decode(encoding)
-            new = _with_sources(old, texts)
+        encoding = _encoding(path, content)
+        old = content.decode(encoding)
+        new = _with_sources(old, texts) if is_notebook(path) else _with_line_ends(old, texts[None])
         if old.encode(encoding) == content:
             return new.encode(encoding)
     except (UnicodeError, SyntaxError):
         pass
     raise NoFix("the file's encoding cannot be kept")
+
+
+def lines_as_saved(path: str, content: bytes) -> dict[int | None, list[str]]:
+    """The lines of each cell by its number, or of a script under None, with their own ends."""
+    if is_notebook(path):
+        return {n: _LINE.findall(f"{text}\n" if text else "") for n, text in code_cells(content)}
+    return {None: _LINE.findall(content.decode(_encoding(path, content).removesuffix("-sig")))}
+
+
+def _encoding(path: str, content: bytes) -> str:
+    if is_notebook(path):
+        return "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+    return tokenize.detect_encoding(io.BytesIO(_BYTES_NEWLINE.sub(b"\n", content)).readline)[0]
 
 
 def write(path: Path, content: bytes, expected: bytes) -> None:
@@ -78,7 +86,8 @@ def _with_line_ends(old: str, new: str) -> str:
     if "\r" not in old or not first:
         return new
     before = _LINE.findall(old)
-    lines = _LINE.findall(new)
+    # Python's decoder holds back a last lone carriage return.
+    lines = _LINE.findall(new.removesuffix("\n") + "\n" if old.endswith("\r") else new)
     result = [line.replace("\n", first[0]) for line in lines]
     matcher = SequenceMatcher(None, [_NEWLINE.sub("\n", line) for line in before], lines)
     for source, target, size in matcher.get_matching_blocks():
@@ -88,19 +97,19 @@ def _with_line_ends(old: str, new: str) -> str:
 
 def _with_sources(document: str, texts: Mapping[int | None, str]) -> str:
     cells = list(_cells(document, _skip(document, 0)))
+    escapes = document.isascii()
     for number in sorted(filter(None, texts), reverse=True):
         members = {key: (start, end) for key, start, end in _members(document, cells[number - 1])}
         start, end = members.get("source") or members["input"]
-        source = _source_like(document[start:end], texts[number])
+        source = _source_like(document[start:end], texts[number], escapes)
         document = document[:start] + source + document[end:]
     return document
 
 
-def _source_like(written: str, text: str) -> str:
+def _source_like(written: str, text: str, escapes: bool) -> str:
     """A cell's source as JSON, in the form and layout that it had."""
     old = _DECODER.decode(written)
     text = _with_line_ends("".join(old), text)
-    escapes = written.isascii() and "\\u" in written
     if isinstance(old, str):
         return json.dumps(text, ensure_ascii=escapes)
     inside = written[1:-1]

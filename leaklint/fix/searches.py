@@ -72,7 +72,7 @@ def adapt_readers(
         elif (
             name == "best_estimator_" and at.target and at.value is attribute and _only_predicts(at)
         ):
-            for user, model in readers.reads(at.later(), at.target):
+            for user, model in _real_reads(at):
                 call = user.parents[user.parents[model]]
                 assert isinstance(call, ast.Call)
                 give_raw(user, call.args[0])
@@ -87,9 +87,17 @@ def adapt_readers(
             raise NoFix(f"{at.place} uses the search in a way that a pipeline would change")
 
 
+def _real_reads(at: Statement) -> list[tuple[Statement, ast.Name]]:
+    """The uses of what a statement sets, other than a bare look at it."""
+    return [
+        read
+        for read in readers.reads(at.later(), at.target or "")
+        if read[0].value is not read[1] or read[0].target
+    ]
+
+
 def _only_predicts(at: Statement) -> bool:
-    reads = readers.reads(at.later(), at.target or "")
-    calls = [user.parents.get(user.parents[use]) for user, use in reads]
+    calls = [user.parents.get(user.parents[use]) for user, use in _real_reads(at)]
     return not at.scope and all(
         syntax.method(c) in _PREDICTS and getattr(c, "args", []) for c in calls
     )

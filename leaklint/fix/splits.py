@@ -70,7 +70,7 @@ def _by_hand(at: Statement) -> Split | None:
     by_whole: dict[str, list[Side]] = {}
     for statement in at.block[first : last + 1]:
         for side in _selections(statement):
-            by_whole.setdefault(ast.unparse(side.whole), []).append(side)
+            by_whole.setdefault(syntax.spelling(side.whole), []).append(side)
     pairs = []
     for sides in by_whole.values():
         training = [side for side in sides if _is_training(side)]
@@ -95,7 +95,7 @@ def _sampled(at: Statement) -> Split | None:
                 [ast.Name() as rest],
                 ast.Call(ast.Attribute(ast.Name() as again, "drop"), [index], []),
             ),
-        ] if whole.id == again.id != drawn.id and ast.unparse(index) == f"{drawn.id}.index":
+        ] if whole.id == again.id != drawn.id and syntax.spelling(index) == f"{drawn.id}.index":
             sides = Side(at.block[start], drawn, whole), Side(at.block[start + 1], rest, again)
             match [(each.arg, each.value) for each in draw.keywords if each.arg != "random_state"]:
                 case [("frac", ast.Constant(float(share)))] if share != 0.5:

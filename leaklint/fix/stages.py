@@ -20,7 +20,7 @@ class Application:
 
     @property
     def columns(self) -> str:
-        return ast.unparse(self.key) if self.key else ""
+        return syntax.spelling(self.key) if self.key else ""
 
 
 @dataclass
@@ -60,7 +60,7 @@ def chain(at: Statement, call: ast.Call) -> list[Stage]:
             if syntax.method(c) in (*learners.FITS, *learners.RESAMPLES)
         )
         found = next(filter(None, (_stage(each, fit) for fit in fits)), None)
-        if found and ast.unparse(found.applied.raw) == last.result:
+        if found and syntax.spelling(found.applied.raw) == last.result:
             stages.append(found)
         elif handed := _handed_on(each, last.result, changed_columns(stages)):
             stages[-1].handed.append(handed)

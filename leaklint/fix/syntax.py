@@ -2,10 +2,17 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+
+@lru_cache(maxsize=4096)
+def spelling(node: ast.AST) -> str:
+    """The code of a node in one standard layout."""
+    return node.id if isinstance(node, ast.Name) else ast.unparse(node)
 
 
 def method(node: ast.AST | None) -> str:
@@ -63,7 +70,7 @@ def assignments(statement: ast.stmt) -> list[tuple[str, ast.expr]]:
             return [(name, value)]
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
             if all(isinstance(target, ast.Name) for target in targets):
-                return list(zip(map(ast.unparse, targets), values, strict=True))
+                return list(zip(map(spelling, targets), values, strict=True))
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name))) as call) if is_in_place(call):
             return [(name, call)]
     return []
@@ -78,7 +85,7 @@ def names(node: ast.AST) -> set[str]:
 
 
 def same(one: ast.AST, other: ast.AST) -> bool:
-    return type(one) is type(other) and ast.unparse(one) == ast.unparse(other)
+    return type(one) is type(other) and spelling(one) == spelling(other)
 
 
 def variables(node: ast.AST, hidden: frozenset[str] = frozenset()) -> Iterator[ast.Name]:

@@ -1,0 +1,55 @@
+"""Programs for the oracle's table, and the way to fix them in memory."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from leaklint import checking
+from leaklint.fix.mending import Mended, mend
+
+PRELUDE = """\
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+
+COMPLETE = ["rooms", "area", "distance"]
+df = pd.read_csv("data.csv")[["age", "income", "rooms", "area", "distance", "price"]]
+"""
+_SECTION = re.compile(r"^## (.+?)\n\n(?:(?!```)(.+?)\n\n)?```\w+\n(.*?)^```", re.M | re.S)
+
+
+@dataclass
+class Case:
+    title: str
+    note: str
+    block: str
+
+    def side(self, sign):
+        lines = self.block.splitlines()
+        return "".join(f"{line[1:]}\n" for line in lines if line[:1] in (sign, " ", ""))
+
+
+def cases(name):
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    found = [Case(*section) for section in _SECTION.findall(text)]
+    assert len(found) == text.count("\n## ")
+    return found
+
+
+def fixed(source, name="program.py"):
+    """The findings, and what `--fix` makes of the source."""
+    path, content = Path(name).absolute(), source.encode()
+    request = checking.Request(paths=[path], overlay={path: content}, isolated=True)
+    report = checking.check(request, jobs=1)
+    assert not report.faults
+    results = mend(request, report.findings, write=False)
+    return report.findings, results[0] if results else Mended(name, content, content)
+
+
+def body(source):
+    return source.partition("COMPLETE = ")[2].split("\n", 2)[2]

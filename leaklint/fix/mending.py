@@ -1,24 +1,22 @@
 """Carries out the fixes of a run, one at a time, and lints each result before it is kept."""
 
 import os
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from pathlib import Path
 
-from leaklint import runner
 from leaklint.checking import Request
 from leaklint.findings import Finding
 from leaklint.fix import saving
 from leaklint.fix.code import NoFix
+from leaklint.fix.linter import Linter
 from leaklint.fix.marking import FIXED_RULES
 from leaklint.fix.planning import Fix, Planner
-from leaklint.settings import Settings, absolute
+from leaklint.settings import absolute
 from leaklint.source.disk import shown
 from leaklint.source.files import parse
-from leaklint.source.project import Project
 
 _Key = tuple[str, str, str]
 
@@ -52,21 +50,24 @@ def mend(request: Request, findings: list[Finding], *, write: bool) -> list[Mend
     for finding in findings:
         if finding.rule != "LK000":
             by_path[finding.path].append(finding)
-    checked = {
-        shown(str(f)): settings for settings, files in request.projects().items() for f in files
-    }
-    overlay, results, seen = dict(request.overlay), [], set()
+    overlay, linters = dict(request.overlay), dict[str, Linter]()
+    for settings, files in request.projects().items():
+        linters |= dict.fromkeys(
+            (shown(str(file)) for file in files), Linter(settings, files, overlay)
+        )
+    results, seen = [], set()
     for path, shown_here in by_path.items():
         content = request.read(path)
         result = Mended(path, content, content)
-        if path not in checked:
+        if path not in linters:
             result.refusals = [(f, "it stands in a file that was not named") for f in shown_here]
         elif (real := os.path.realpath(path)) not in seen:
             seen.add(real)
-            result = _Mender(result, shown_here, checked[path], overlay).run()
+            result = _Mender(result, shown_here, linters[path]).run()
             if write and result.fixed:
                 result = _saved(result, shown_here)
-            overlay[absolute(Path(path))] = result.after
+            if result.fixed:
+                overlay[absolute(Path(path))] = result.after
         results.append(result)
     return results
 
@@ -82,19 +83,8 @@ def _saved(result: Mended, findings: list[Finding]) -> Mended:
 
 
 class _Mender:
-    def __init__(
-        self,
-        result: Mended,
-        shown_here: list[Finding],
-        settings: Settings,
-        overlay: dict[Path, bytes],
-    ) -> None:
-        self._result, self._shown, self._settings, self._overlay = (
-            result,
-            shown_here,
-            settings,
-            overlay,
-        )
+    def __init__(self, result: Mended, shown_here: list[Finding], linter: Linter) -> None:
+        self._result, self._shown, self._linter = result, shown_here, linter
         self._file = absolute(Path(result.path))
         self._found: list[Finding] = []
         """Every finding of the present content, shown or not."""
@@ -107,7 +97,7 @@ class _Mender:
         if all(reasons):
             result.refusals = list(zip(self._shown, reasons, strict=True))
             return result
-        self._found = self._lint(result.before)
+        self._found = self._linter.findings(self._file, result.before)
         places = {(f.place, *_key(f)) for f in self._shown}
         if not places <= {(f.place, *_key(f)) for f in self._found}:
             result.refusals = [
@@ -145,11 +135,11 @@ class _Mender:
         result = self._result
         if _key(finding) in self._hidden:
             raise NoFix("the same line stands elsewhere in the file, where its finding is hidden")
-        self._require_private(fix.exposed)
+        self._linter.require_private(self._file, fix.exposed)
         content = saving.with_texts(result.path, result.after, fix.texts)
         if parse(self._file, content).problems:
             raise NoFix("the rewritten code would not parse")
-        found = self._lint(content)
+        found = self._linter.findings(self._file, content)
         before, after = Counter(map(_key, self._found)), Counter(map(_key, found))
         gone, new = before - after, after - before
         if self._hidden & gone.keys():
@@ -163,30 +153,6 @@ class _Mender:
             raise NoFix(f"the rewritten code would still leak ({finding.rule})")
         result.fixed += len(self._found) - len(found)
         result.after, self._found = content, found
-
-    def _lint(self, content: bytes) -> list[Finding]:
-        outcome = runner.run(
-            [self._file],
-            self._settings.declarations,
-            source_roots=self._settings.source_roots,
-            jobs=1,
-            overlay={**self._overlay, self._file: content},
-        )
-        return outcome.findings
-
-    def _require_private(self, names: set[str]) -> None:
-        """A file that imports this one may read its variables."""
-        for path, text in self._importers() if names else ():
-            if used := sorted(names.intersection(re.findall(r"\w+", text))):
-                raise NoFix(f"{shown(path)} may read `{used[0]}`, which the fix would change")
-
-    def _importers(self) -> Iterator[tuple[str, str]]:
-        project = Project(self._settings.source_roots, self._overlay, [self._file.parent])
-        links = project.links(project.layout.top(str(self._file.parent)))
-        for path in sorted(links.dependants([str(self._file)]) - {str(self._file)}):
-            text = "\n".join(cell.text for cell in project.load(Path(path)).cells)
-            if self._file.stem in text or self._file.stem == "__init__":
-                yield path, text
 
 
 def _refusal(attempt: Callable[[Finding], object], finding: Finding) -> str:

@@ -1,8 +1,9 @@
 """Finds data leakage in ML scripts and notebooks, without running them."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+# Not from `typing`: under `python -m`, this file runs while the user's modules come first.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from leaklint.api import check_paths, check_source
     from leaklint.errors import LeaklintError, SettingsError

@@ -39,7 +39,9 @@ class Module(Value):
         m.scope = scope = self.begin(m, self.path.stem)
         m.frame = m.loop = m.open_loop = m.guard = None
         m.arms = ()
-        for cell in m.project.load(self.path).cells if self.path.suffix == ".py" else ():
+        for cell in (
+            m.project.load(self.path).cells if self.path.suffix in (".py", ".ipynb") else ()
+        ):
             m.cell = cell
             statements.execute(m, cell.tree.body)
         m.cell, m.node, m.scope, m.frame, m.loop, m.open_loop, m.guard, m.arms = outer

@@ -27,7 +27,6 @@ from leaklint.libraries.registry import family, function, method
 if TYPE_CHECKING:
     from leaklint.source.project import Answers, Project
 
-_MOST_WRITERS = 4
 _SURVEYS: WeakKeyDictionary[Project, dict[Path, tuple[frozenset[Hashable], Answers]]] = (
     WeakKeyDictionary()
 )
@@ -92,7 +91,7 @@ def _written(m: Machine, path: Value) -> Value | None:
     if m.script in contents():
         return _snapshot(contents()[m.script])
     writers = m.project.writers(m.script, text) if text and remembered.reads_others else []
-    for writer in writers if len(writers) <= _MOST_WRITERS else ():
+    for writer in writers:
         if writer != m.entry and writer not in remembered.scripts_run:
             if not _surveyed(m, writer).isdisjoint(places):
                 remembered.scripts_run.add(writer)

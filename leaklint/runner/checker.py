@@ -67,7 +67,9 @@ class Checker:
         with self.project.recording() as answers:
             source = self.project.load(Path(path))
             unread = [_reported(source, problem) for problem in source.problems]
-            if not any(cell.tree.body for cell in source.cells):
+            from leaklint.relevance import may_hold_rows_out
+
+            if not may_hold_rows_out(source, self.project, self._declarations):
                 return Result(unread=tuple(unread), answers=answers)
             from leaklint.analysis import analyse
             from leaklint.fix.marking import Marker

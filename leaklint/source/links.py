@@ -95,6 +95,11 @@ class Links:
             new = {writer for name in read for writer in self.writers(name)} - found
         return found
 
+    def packages_imported(self, path: str) -> set[str]:
+        """The top-level names that a file imports, directly or through the project's modules."""
+        outlines = (self._outlines[each] for each in self._with_imports({path}))
+        return {dotted.partition(".")[0] for each in outlines for dotted in each.imports}
+
     def _written_by(self, path: str) -> set[str]:
         """The names for which `writers` gives this file."""
         borrows = self._outlines[path].writes_unnamed

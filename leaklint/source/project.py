@@ -81,6 +81,10 @@ class Project:
         data = file_name.replace("\\", "/").rstrip("/")
         return [Path(path) for path in self._ask("writers", os.path.abspath(reader), data)]
 
+    def imports_any(self, path: Path, packages: str) -> bool:
+        """Whether a file, or a module of the project that it needs, imports one of these."""
+        return bool(self._ask("imports_any", os.path.abspath(path), packages))
+
     def links(self, root: str) -> Links:
         if root not in self._links:
             self._links[root] = Links(self.layout.listing(root).files, self.outlines, self._modules)
@@ -113,6 +117,9 @@ class Project:
                 return self._modules.name(path)
             case "root", path:
                 return self.layout.root(os.path.dirname(path))
+            case "imports_any", path, packages:
+                links = self.links(self.layout.root(os.path.dirname(path)))
+                return not links.packages_imported(path).isdisjoint(packages.split())
             case "writers", reader, data:
                 return self._writers(reader, data)
         raise ValueError(f"not a question: {question}")

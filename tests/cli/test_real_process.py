@@ -102,3 +102,11 @@ def test_a_cached_run_loads_nothing_heavy(repo, output_format):
     modules = imported("-m", "leaklint", "--output-format", output_format)
     assert "leaklint.checking" in modules
     assert not modules & {"rich", "networkx", "libcst", "IPython", "nbformat", "leaklint.analysis"}
+
+
+@pytest.mark.parametrize("name", ["click", "typing", "json", "random"])
+def test_python_m_never_runs_a_module_of_the_project(tmp_path, name):
+    (tmp_path / f"{name}.py").write_text("open('ran', 'w').close()\n")
+    done = subprocess.run([sys.executable, "-m", "leaklint", "--no-cache"], cwd=tmp_path)
+    assert done.returncode == 0
+    assert not (tmp_path / "ran").exists()

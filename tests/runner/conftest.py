@@ -62,6 +62,9 @@ def analysed(monkeypatch):
                     if other and other not in seen:
                         yield from calls(project.load(other), project, seen)
 
+    def has_code(source, project, declarations):
+        return any(cell.tree.body for cell in source.cells)
+
     def analyse(source, project, declarations):
         programs.append(source.path.name)
         made = list(calls(source, project, set()))
@@ -81,4 +84,5 @@ def analysed(monkeypatch):
         )
 
     monkeypatch.setitem(sys.modules, "leaklint.analysis", SimpleNamespace(analyse=analyse))
+    monkeypatch.setattr("leaklint.relevance.may_hold_rows_out", has_code)
     return programs

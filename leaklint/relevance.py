@@ -1,0 +1,24 @@
+"""Tell, without interpreting it, whether a program could hold any rows out."""
+
+import re
+
+from leaklint.declarations import Declarations
+from leaklint.source.files import SourceFile
+from leaklint.source.project import Project
+
+PACKAGES = (
+    "catboost cuml dask_ml datasets imblearn keras lightgbm mlxtend optuna pyspark scikeras "
+    "sklearn skopt statsmodels tensorflow tf_keras torch transformers xgboost"
+)
+"""Those that can split rows or train a model."""
+
+_WORDS = re.compile(
+    r"fit\w*\b(?! \w)|(?<![a-wz])train|random_?split|\.backward\(|" + PACKAGES.replace(" ", "|")
+)
+
+
+def may_hold_rows_out(source: SourceFile, project: Project, declarations: Declarations) -> bool:
+    """Every finding needs a split or a model, so other programs need not be interpreted."""
+    if declarations.splitters or any(_WORDS.search(cell.text.lower()) for cell in source.cells):
+        return True
+    return project.imports_any(source.path, PACKAGES)

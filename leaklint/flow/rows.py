@@ -10,9 +10,9 @@ from leaklint.flow.divisions import ORDERINGS, By, Cut, Division, Interval, now
 
 _MOST_STRANDS = 64
 
-Provenance = Literal["table", "parameter", "unknown", "mixed"]
-"""What a source is: data read or made by a known call, an argument of a function that nothing
-calls, the result of an unknown call, or rows that may come from any other source."""
+Provenance = Literal["table", "example", "parameter", "unknown", "mixed"]
+"""What a source is: data read by a known call, one of a library's example data sets, an argument
+of a function that nothing calls, the result of an unknown call, or rows of any other source."""
 
 
 class Strand(NamedTuple):

@@ -98,6 +98,8 @@ class Learn(Step):
     form: Literal["fit", "method", "function"] = "method"
     outcome: Table | None = None
     """The `y` of a supervised fit."""
+    relates: bool = False
+    """It sets the columns that it reads against one another, so the outcome may be among them."""
     by: tuple[Step, ...] = ()
     """The columns within whose groups it is computed."""
     direction: Literal["earlier", "later"] | None = None

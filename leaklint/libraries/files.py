@@ -199,7 +199,7 @@ def _data_set(call: Call, name: str) -> Value:
     part = call.get(0, "subset", "name", "data_id")
     key = m.site() if made else (name, part and part.key())
     table = keyed_source(
-        m, key, Form.FRAME if name == "load_dataset" else Form.TABLE, label=f"{name}()"
+        m, key, Form.FRAME if name == "load_dataset" else Form.TABLE, "example", f"{name}()"
     )
     if not (made or call.constant(None, "return_X_y") is True):
         return Bunch(table) if table.form is Form.TABLE else Data(table)
@@ -211,7 +211,9 @@ def _split_data_set(call: Call, name: str) -> Value:
     m = call.m
     if name != "load_data":
         return m.unknown()
-    parts = (keyed_source(m, (m.site(), part), Form.TABLE, label=f"{name}()") for part in range(2))
+    parts = (
+        keyed_source(m, (m.site(), part), Form.TABLE, "example", f"{name}()") for part in range(2)
+    )
     return tuple_of(Bunch(part).pair(m) for part in parts)
 
 

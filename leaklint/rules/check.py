@@ -76,7 +76,7 @@ def _leak_reports(program: Program) -> Iterator[Report]:
     for leak in find_leaks(program.graph, program.boundaries):
         rule = next(rule for rule in _LEAK_RULES if rule.fits(leak))
         learn = leak.learn
-        reads_outcome = learn.outcome is not None or leak.use.is_outcome or learn.what == "corr"
+        reads_outcome = learn.outcome is not None or leak.use.is_outcome or learn.relates
         yield Report(
             rule.CODE, learn.site, partial(explain, rule, leak), leak.boundary, not reads_outcome
         )

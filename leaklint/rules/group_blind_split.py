@@ -89,10 +89,7 @@ def _declared_group(program: Program, rows: Rows) -> str | None:
         if any(holder.sources & rows.sources for holder in holders):
             return str(step.label)
     # A table that is read from a file may have the column, unless another table is seen to.
-    from_file = any(
-        source.provenance != "table" or not str(source.label).endswith("()")
-        for source in rows.sources
-    )
+    from_file = any(source.provenance != "example" for source in rows.sources)
     return groups[0] if from_file and not seen else None
 
 

@@ -32,6 +32,7 @@ _AGGREGATES = frozenset(
 class Groups(Value):
     table: Table
     keys: tuple[Step, ...]
+    keys_as_columns: bool = False
 
     @property
     def member(self) -> Data:
@@ -111,6 +112,7 @@ class Groups(Value):
 
     def _one_row_each(self, columns: Columns, form: Form) -> Data:
         rows = self.table.rows.narrow(By.GROUPING, self.keys)
+        form = Form.FRAME if self.keys_as_columns else form
         return Data(Table(rows, columns, form, filtering=self.table.filtering, by=self.keys))
 
 
@@ -137,7 +139,11 @@ def _group(call: Call, data: Data, name: str) -> Value:
     if not across_rows(call.get(None, "axis")):
         return m.world.unknown_call(call, data)
     by = tuple_of(call.args) if len(call.args) > 1 else call.get(0, "by")
-    return groups(m, table, Derived() if by is None or name == "resample" else by)
+    grouped = groups(m, table, Derived() if by is None or name == "resample" else by)
+    grouped.keys_as_columns = (
+        name in ("group_by", "groupBy") or call.constant(None, "as_index") is False
+    )
+    return grouped
 
 
 @method("pivot_table pivot")

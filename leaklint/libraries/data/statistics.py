@@ -123,8 +123,9 @@ def _quantile(call: Call, data: Data, name: str) -> Value:
 
 @method("describe value_counts corr cov corrwith autocorr")
 def _summarise(call: Call, data: Data, name: str) -> Value:
-    other = call.get(0, "other") if name in ("corr", "cov", "corrwith") else None
-    return reduced(call.m, firm(data), name, outcome=table_of(call.m, other))
+    relates = name in ("corr", "cov", "corrwith")
+    other = table_of(call.m, call.get(0, "other")) if relates else None
+    return reduced(call.m, firm(data), name, outcome=other, relates=relates)
 
 
 @method("agg aggregate")

@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -8,6 +10,8 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # Freeing every syntax tree, one by one, would be a tenth of a run.
+    atexit.register(gc.freeze)
     try:
         # Imported here so that Ctrl-C is quiet during start-up too.
         from leaklint.cli.program import run

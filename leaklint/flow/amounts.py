@@ -76,6 +76,20 @@ class Amount:
         """Whether `self <= other` is certain."""
         return all(k > 0 for k in (other - self).terms.values())
 
+    def likely_at_most(self, other: Amount) -> bool:
+        """Whether `self <= other` once the unknowns are large beside the constants."""
+        growth = [k for product, k in (other - self).terms.items() if product]
+        return all(k > 0 for k in growth) if growth else self.at_most(other)
+
+    def per_turn(self) -> Amount:
+        """How much this amount grows from one turn of its loop to the next."""
+        total = ZERO
+        for product, k in self.terms.items():
+            for part in product:
+                if isinstance(part, Counter):
+                    total += Amount({product - {part}: k}) * part.stride
+        return total
+
     def below(self, other: Amount) -> bool:
         return self != other and self.at_most(other)
 
@@ -103,6 +117,7 @@ class Counter:
 
     start: Amount
     stop: Amount
+    stride: Amount
 
 
 ZERO = Amount.of(0)

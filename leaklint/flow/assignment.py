@@ -18,12 +18,16 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 
+_NOT_THE_ROWS_THEMSELVES = (Form.INDEX, Form.PREDICTIONS, Form.ERRORS)
+
+
 def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if m.guard is not None and m.guard.marks & CHOSEN:
         value = value.influenced(m, m.guard)
     if type(target) is ast.Name:
         if type(value) is Data and value.content.rows.name is None and target.id != "_":
-            value.content.rows.name = target.id
+            if value.content.form not in _NOT_THE_ROWS_THEMSELVES and not value.content.single:
+                value.content.rows.name = target.id
         m.scope.bind(m, target.id, value)
     elif isinstance(target, ast.Tuple | ast.List):
         m.node = target

@@ -10,7 +10,7 @@ from leaklint.flow.amounts import ONE, Amount, Counter
 from leaklint.flow.data import Data
 from leaklint.flow.divisions import By
 from leaklint.flow.heap import Slot, tick
-from leaklint.flow.steps import Kind, Step
+from leaklint.flow.steps import CHOSEN, Kind, Step
 from leaklint.flow.table import Table, both
 from leaklint.flow.values import (
     Const,
@@ -62,6 +62,11 @@ class Seq(Slot[Items], Value):
             return Seq(self._slice(key), self.kind)
         if isinstance(key, Data) and not key.content.plain:
             return m.world.look_up(m, self, key)
+        if type(key) is Derived and (key.names or key.excluded) and not key.generic:
+            if not (key.step and key.step.marks & CHOSEN):  # A mask over an array of names.
+                kept = tuple(item for item in items.known if item.key() not in key.excluded)
+                exact = items.exact and bool(key.excluded) and key.step is None
+                return Seq(Items(kept, items.rest, exact, both(m, items.history, key.step)))
         picked = m.any_of(items.all) if items.all else Derived()
         if isinstance(key, Number):
             start = key.amount()
@@ -215,27 +220,27 @@ class Map(Slot[Entries], Value):
 class Range(Value):
     start: Amount
     stop: Amount
-    stride: int | None = 1
+    stride: Amount = ONE
 
     def constant(self, most: int) -> range | None:
-        start, stop = self.start.constant, self.stop.constant
-        if start is None or stop is None or not self.stride:
+        start, stop, stride = self.start.constant, self.stop.constant, self.stride.constant
+        if start is None or stop is None or not int(stride or 0):
             return None
-        numbers = range(int(start), int(stop), self.stride)
+        numbers = range(int(start), int(stop), int(stride or 0))
         return None if numbers[most:] else numbers
 
     def items(self, m: Machine) -> Items:
         numbers = self.constant(_MOST_UNROLLED_TURNS)
         if numbers is not None:
             return Items(tuple(map(Const, numbers)))
-        return Items(rest=counter(self.start, self.stop))
+        return Items(rest=counter(self.start, self.stop, self.stride))
 
     def key(self) -> Hashable:
         return Range, self.start, self.stop, self.stride
 
 
-def counter(start: Amount, stop: Amount) -> Number:
-    return Number(Amount.unknown(Counter(start, stop)))
+def counter(start: Amount, stop: Amount, stride: Amount = ONE) -> Number:
+    return Number(Amount.unknown(Counter(start, stop, stride)))
 
 
 def tuple_of(values: Iterable[Value]) -> Seq:

@@ -124,7 +124,8 @@ def opposed(a: Cut, b: Cut) -> bool:
 
 
 def _ends_before(first: Interval, second: Interval) -> bool:
-    return first.stop is not None and first.stop.at_most(second.start)
+    # Guessing that rows are apart can cost a finding, but never makes a false one.
+    return first.stop is not None and first.stop.likely_at_most(second.start)
 
 
 class Bounds(NamedTuple):

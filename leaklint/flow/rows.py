@@ -213,10 +213,12 @@ class Rows:
         span = self.interval
         if not (span and self.parent and self.moving):
             return self
+        width = span.stop and span.stop - span.start
+        if width != ONE and width == span.start.per_turn():  # Chunks, which share no row.
+            return self.parent.slice(span.start.extreme(largest=False), None)
         stop = span.stop.extreme(largest=True) if span.stop else None
         covered = self.parent.slice(span.start.extreme(largest=False), stop)
-        one_row = span.stop is not None and span.stop - span.start == ONE
-        return covered if one_row else covered.narrow(By.WINDOWING)
+        return covered if width == ONE else covered.narrow(By.WINDOWING)
 
     def lineage(self) -> Iterator[Rows]:
         """These rows and those they were cut from, back to a source or a join."""

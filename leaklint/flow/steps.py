@@ -157,6 +157,8 @@ class Split(Step):
 class Train(Learn):
     """The fit of a model."""
 
+    in_loop: bool = False
+
 
 @dataclass(eq=False, slots=True, repr=False, kw_only=True)
 class Predict(Step):
@@ -174,5 +176,7 @@ class Predict(Step):
 class Score(Step):
     predictions: tuple[Predict, ...]
     truth: Table | None = None
+    best: bool = False
+    """It is an earlier score again, shown as the best of several."""
     internal: bool = False
     """A library computes it for its log or for a choice of its own."""

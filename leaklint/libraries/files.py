@@ -5,6 +5,7 @@ from __future__ import annotations
 import os.path
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -91,11 +92,12 @@ def _written(m: Machine, path: Value) -> Value | None:
     if m.script in contents():
         return _snapshot(contents()[m.script])
     writers = m.project.writers(m.script, text) if text and remembered.reads_others else []
-    for writer in writers:
-        if writer != m.entry and writer not in remembered.scripts_run:
-            if not _surveyed(m, writer).isdisjoint(places):
-                remembered.scripts_run.add(writer)
-                program.run_other(m, writer)
+    others = (each for each in writers if each != m.entry)
+    # Two are enough to know that there is no telling whose data this is.
+    sure = list(islice((each for each in others if not _surveyed(m, each).isdisjoint(places)), 2))
+    if len(sure) == 1 and sure[0] not in remembered.scripts_run:
+        remembered.scripts_run.add(sure[0])
+        program.run_other(m, sure[0])
     found = list(contents().values())
     return _snapshot(found[0]) if len(found) == 1 else None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from leaklint.flow.columns import Columns
 from leaklint.flow.containers import tables_in
 from leaklint.flow.graph import upstream
 from leaklint.flow.steps import PREDICTED, Kind, Predict, Score, Step
@@ -53,7 +54,16 @@ def metric(call: Call, name: str) -> Value:
         return Metric() if name[0].isupper() else Derived(history_of(call.m, call.values))
     if "distance" in name or name.endswith(("_similarity", "_kernel")):
         return call.m.world.unknown_call(call, Derived())
+    span = tables[-1].rows.interval
+    if span and span.stop is None and not any(table.marks & PREDICTED for table in tables):
+        tables[-1] = _predicted_out_of_sight(call.m, tables[-1])
     return score(call.m, tables)
+
+
+def _predicted_out_of_sight(m: Machine, table: Table) -> Table:
+    """What a metric is given for the last rows of a series are predictions, whoever made them."""
+    step = Predict(Kind.PREDICT, m.site(), table.steps, rows=table.rows, features=table, trains=())
+    return table.with_columns(Columns.open(m.add(step)), Form.PREDICTIONS)
 
 
 class Metric(Value):

@@ -13,7 +13,7 @@ from leaklint.flow.steps import Kind, Step
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Derived, Value
 from leaklint.libraries import scoring
-from leaklint.libraries.data.tables import Holder, leading, seen_from
+from leaklint.libraries.data.tables import Holder, leading
 from leaklint.libraries.memory import memory
 from leaklint.libraries.models.estimator import FITS, PREDICTS, Estimator
 from leaklint.libraries.models.networks import Network
@@ -52,7 +52,7 @@ def unknown_call(call: Call, callee: Value) -> Value:
 
 
 def _passed_through(m: Machine, main: Table, tables: list[Table], history: Step | None) -> Table:
-    steps = [step for table in tables for step in seen_from(m, table, main.rows).steps]
+    steps = [step for table in tables for step in table.columns.steps]
     for table in tables:
         m.graph.used |= table.marks
     own = [table.rows for table in tables if not table.rows.grouped or table is main]

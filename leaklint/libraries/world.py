@@ -38,8 +38,8 @@ if TYPE_CHECKING:
 
 # These enter their handlers in the registry as they are imported.
 for _module in (
-    *("data.grouping", "data.ordering", "data.schema", "data.windows", "files"),
-    *("models.boosting", "models.chained", "models.composites"),
+    *("data.grouping", "data.ordering", "data.schema", "data.tsfresh", "data.windows"),
+    *("files", "models.boosting", "models.chained", "models.composites"),
 ):
     import_module(f"leaklint.libraries.{_module}")
 
@@ -77,6 +77,10 @@ def _handler(name: str) -> FunctionHandler | None:
         return partial(_catalogued, entry, package == "pyspark")
     if f"{package}.{last}" in FUNCTIONS:
         return FUNCTIONS[f"{package}.{last}"]
+    # Other libraries' namesakes of scikit-learn's steps do what those do.
+    namesake = None if package in _PACKAGES else catalogue.lookup(f"sklearn.{last}")
+    if isinstance(namesake, entries.Transformer | entries.Splitter):
+        return partial(_catalogued, namesake, False)
     while name and name not in FAMILIES:
         name = name.rpartition(".")[0]
     return FAMILIES.get(name)

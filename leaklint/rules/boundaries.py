@@ -12,7 +12,7 @@ from leaklint.flow.rows import Rows
 from leaklint.flow.steps import PREDICTED, Predict, Score, Split, Step, Train
 from leaklint.flow.table import Table
 from leaklint.rules.boundary import Boundary, Use, in_runs_of
-from leaklint.rules.by_hand import hand_made
+from leaklint.rules.by_hand import hand_made, scored_tail
 
 
 class Boundaries:
@@ -25,7 +25,10 @@ class Boundaries:
             self._splits[split.division].append(split)
         self.trains = [train for train in graph.all(Train) if train.learns == "model"]
         self.scores: dict[Predict, Score] = {
-            predict: score for score in graph.all(Score) for predict in score.predictions
+            predict: score
+            for score in graph.all(Score)
+            if not score.best
+            for predict in score.predictions
         }
         self._swapped = self._swapped_divisions()
         self.all = list(self._evaluations())
@@ -83,7 +86,7 @@ class Boundaries:
         if train is None:
             cuts = [cut for cut in rows.cuts if self._alone_on_held_side(rows, cut)]
             if not cuts:
-                return None
+                return scored_tail(self._graph, predict) if predict in self.scores else None
             division = max(cuts, key=lambda cut: cut.division.serial).division
             training = _other_side(rows, division, 1 if division in self._swapped else 0)
             return self._of_split(self._split_before(division, predict), rows, training)

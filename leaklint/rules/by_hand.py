@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from leaklint.flow.amounts import ZERO, Amount
-from leaklint.flow.divisions import By, Cut, Interval
+from leaklint.flow.divisions import By, Comparison, Cut, Interval
 from leaklint.flow.graph import Graph
 from leaklint.flow.overlap import bounds, disjoint
 from leaklint.flow.rows import Rows
@@ -23,7 +23,7 @@ def hand_made(
     only_gaps = not rows.joined and any(cut.tests_gaps for cut in apart)
     if not scored and (train.outcome is None or only_gaps):
         return None
-    held = rows if disjoint(train.rows, rows) else _beyond(rows, train.rows)
+    held = rows if disjoint(train.rows, rows) else _beyond(rows, train.rows, scored)
     if held is None:
         return None
     cuts = (rows.cuts ^ train.rows.cuts) if apart or held is not rows else frozenset()
@@ -42,12 +42,24 @@ def hand_made(
     )
 
 
-def _beyond(rows: Rows, training: Rows) -> Rows | None:
+def scored_tail(graph: Graph, predict: Predict) -> Boundary | None:
+    """The last rows are scored by a model whose fit is out of sight, and the first were cut off."""
+    rows, span = predict.rows, predict.rows.interval
+    if span is None or span.stop is not None or rows.parent is None:
+        return None
+    head = rows.parent.slice(None, span.start)
+    if head not in graph.cut_sites or rows not in graph.cut_sites:
+        return None
+    site, cuts = graph.cut_sites[rows], rows.cuts ^ head.cuts
+    return Boundary(rows, head, site, shuffled=rows.shuffled, cuts=cuts, name=rows.name)
+
+
+def _beyond(rows: Rows, training: Rows, scored: bool) -> Rows | None:
     """Rows that surely lie past the training rows, though the two may meet at the edge."""
     for cut in sorted(rows.cuts - training.cuts, key=lambda cut: cut.division.serial):
         mine, whole = cut.side, cut.division.key
         for other in training.cuts - rows.cuts:
-            if _above(cut, other):
+            if _above(cut, other) or (scored and _other_values(cut, other)):
                 return rows
             if cut.division is other.division and isinstance(whole, Rows):
                 if isinstance(mine, Interval) and _later(mine, other.side, whole.length):
@@ -61,6 +73,17 @@ def _above(cut: Cut, other: Cut) -> bool:
     if high is None or low is None or high.subject != low.subject:
         return False
     return high.high is None and low.low is None and None not in (high.low, low.high)
+
+
+def _other_values(cut: Cut, other: Cut) -> bool:
+    """Whether one test asks for a value of a column and the other for a list, as stored folds do."""
+    mine, theirs = cut.division.key, other.division.key
+    if not (
+        isinstance(mine, Comparison) and isinstance(theirs, Comparison) and cut.side and other.side
+    ):
+        return False
+    unknown_list = theirs.operator == "in" and not isinstance(theirs.operand, tuple)
+    return mine.subject == theirs.subject and mine.operator == "==" and unknown_list
 
 
 def _later(mine: Interval, theirs: object, length: Amount) -> bool:

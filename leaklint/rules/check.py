@@ -10,7 +10,7 @@ from types import ModuleType
 from leaklint.declarations import Declarations
 from leaklint.findings import Finding, TraceStep
 from leaklint.flow.graph import Graph
-from leaklint.flow.steps import Split, Train
+from leaklint.flow.steps import Predict, Split, Train
 from leaklint.rules import (
     categories_before_split,
     fit_before_split,
@@ -58,8 +58,7 @@ _QUERIES = (
 
 def check(graph: Graph, declarations: Declarations) -> list[tuple[Finding, str | None]]:
     """Each finding, with the function that nothing may call if the finding is to hold."""
-    splits, trains = graph.all(Split), graph.all(Train)
-    if not splits and not trains:
+    if not any(map(graph.all, (Split, Train, Predict))):
         return []
     program = Program(graph, Boundaries(graph), declarations)
     reports = [

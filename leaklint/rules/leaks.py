@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, reduce
-from operator import or_
 
 from leaklint.flow.divisions import By, Cut, Division
 from leaklint.flow.graph import Graph
@@ -45,20 +43,29 @@ _ONE_ROW_EACH = (By.DISTINCT, By.GROUPING)
 _FORGET_ROWS = (Kind.OPAQUE, Kind.SOURCE, Kind.EARLIER, Kind.LATER)
 
 
+class _Suspects(dict[Rows, int]):
+    """For any held-out rows, the marks of the places that learn from some of them."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._by_source: dict[Rows, dict[Rows, int]] = defaultdict(lambda: defaultdict(int))
+        for learn in (*graph.all(Learn), *graph.all(Train)):
+            for source in learn.rows.sources:
+                self._by_source[source][learn.rows] |= graph.mark_of(learn)
+
+    def __missing__(self, held: Rows) -> int:
+        self[held] = 0
+        for source in held.sources:
+            for rows, marks in self._by_source[source].items():
+                if overlap(rows, held):
+                    self[held] |= marks
+        return self[held]
+
+
 def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
     """Each place that leaks, once for each kind of use that it reaches."""
     placing = _placing_cuts(boundaries)
     folds = {split.division for split in graph.all(Split) if split.folds}
-    learned_from: dict[Rows, int] = defaultdict(int)
-    for learn in (*graph.all(Learn), *graph.all(Train)):
-        learned_from[learn.rows] |= graph.mark_of(learn)
-
-    @cache
-    def suspects(held: Rows) -> int:
-        return reduce(
-            or_, (marks for rows, marks in learned_from.items() if overlap(rows, held)), 0
-        )
-
+    suspects = _Suspects(graph)
     found: dict[object, int] = defaultdict(int)
     seen: dict[object, set[_Visit]] = defaultdict(set)
     for boundary in boundaries.all:
@@ -66,7 +73,7 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
         for use in boundary.uses:
             kind = boundary.folds, assumed, use.on_held_side, use.is_outcome
             marks = use.table.marks & ~found[kind]
-            if marks < FIRST_LEARNED or not (marks := marks & suspects(boundary.held)):
+            if marks < FIRST_LEARNED or not (marks := marks & suspects[boundary.held]):
                 continue
             walked = seen[kind, boundary.held, boundary.training, use.role]
             for learn, apply, effect in _influences(use.table, marks, placing, walked):

@@ -12,7 +12,7 @@ from leaklint.flow.graph import Graph
 from leaklint.flow.origins import Origin, name_of, origins, same_column
 from leaklint.flow.overlap import disjoint, overlap
 from leaklint.flow.rows import Rows
-from leaklint.flow.steps import WITH_OWN_ROW, Apply, Kind, Learn, Mix, Step
+from leaklint.flow.steps import WITH_OWN_ROW, Apply, Kind, Learn, Mix, Step, Train
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def _further(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_Visit
     if step.rows is not None and disjoint(step.rows, held):
         return kept
     touches_held = entry.on_held_rows or (step.rows is not None and overlap(step.rows, held))
-    crossing = Entry(step, touches_held)
+    crossing = entry if isinstance(entry.step, Learn) else Entry(step, touches_held)
     if kind is Kind.ASSIGN:
         itself = step in forbidden.own_steps or isinstance(entry.step, Learn | Mix)
         return [
@@ -177,6 +177,8 @@ def _further(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_Visit
         )
     if isinstance(step, Learn):
         if step.learns not in ("values", "fill", "model") or not overlap(step.rows, held):
+            return []
+        if isinstance(step, Train) and step.outcome is None:
             return []
         read = (*(step.outcome.columns.steps if step.outcome else step.parents), *step.by)
         return [_Visit(parent, labels if step.by else (), Entry(step, True)) for parent in read]

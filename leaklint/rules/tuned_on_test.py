@@ -25,7 +25,7 @@ def check(program: Program) -> Iterator[Report]:
         boundary = next(
             (evaluations[each] for each in final.predictions if each in evaluations), None
         )
-        if boundary is None or final.site in choosing:
+        if boundary is None or final.site in choosing or (final.best and boundary.folds):
             continue
         for choice in (
             step for step in upstream([final], CHOSEN, (Kind.CHOICE,)) if step in choices

@@ -12,6 +12,11 @@ from leaklint.source.outline import may_be_same
 from leaklint.source.outlines import Outlines
 
 
+def _suffix(name: str) -> str:
+    _, dot, suffix = name.rpartition(".")
+    return suffix if dot and "*" not in suffix else "*"
+
+
 class _ByFileName:
     """Finds the source files that mention a data file."""
 
@@ -20,12 +25,20 @@ class _ByFileName:
         for source, names in mentions:
             for name in names:
                 self._sources[name].add(source)
-        self._patterns = [name for name in self._sources if "*" in name.removesuffix(".*")]
+        # Names can only match where their suffixes can, which spares most comparisons.
+        self._names: dict[str, list[str]] = defaultdict(list)
+        self._patterns: dict[str, list[str]] = defaultdict(list)
+        for name in self._sources:
+            self._names[_suffix(name)].append(name)
+            if "*" in name.removesuffix(".*"):
+                self._patterns[_suffix(name)].append(name)
 
     def __getitem__(self, name: str) -> set[str]:
         stems = (name, name.rpartition(".")[0], name.partition(".")[0])
         keys = [name, *(f"{stem}.*" for stem in stems)]
-        others = self._sources if "*" in name else self._patterns
+        groups = self._names if "*" in name else self._patterns
+        suffixes = list(groups) if _suffix(name) == "*" else [_suffix(name), "*"]
+        others = (other for suffix in suffixes for other in groups.get(suffix, ()))
         keys += (other for other in others if may_be_same(name, other))
         return {source for key in keys for source in self._sources.get(key, ())}
 

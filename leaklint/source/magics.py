@@ -19,6 +19,8 @@ _RUNS_ELSEWHERE = re.compile(
     r"|(?i:html|markdown|latex|svg|sql)|javascript|js|bigquery|cython|skip"
 )
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+|!)")
+_DATABRICKS = re.compile(r"\s*%(?:(?:sql|scala|r|sh|fs)[ \t]*\n|md\b)")
+"""Databricks names a cell's language with a single percent sign."""
 _CELL_MARKER = re.compile(r"^# ?(?:%%(?!\w)|In ?\[)", re.M)
 
 _INDENT = re.compile(r"[ \t\f]*")
@@ -60,7 +62,7 @@ class _Masked:
 def parse_ipython(text: str, *, is_cell: bool, shifts: dict[int, int] | None = None) -> ast.Module:
     """Parse code that may hold magics, shell lines, help syntax and pasted prompts."""
     magic = _CELL_MAGIC.match(text) if is_cell else None
-    if magic and _RUNS_ELSEWHERE.fullmatch(magic[1]):
+    if (magic and _RUNS_ELSEWHERE.fullmatch(magic[1])) or (is_cell and _DATABRICKS.match(text)):
         return ast.Module([], [])
     masked = _Masked(text.split("\n"), dict(shifts or {}))
     if is_cell:

@@ -79,9 +79,14 @@ def may_be_same(one: str, other: str) -> bool:
         one == other
         or f"{one}.*" == other
         or f"{other}.*" == one
-        or ("*" in other and fnmatchcase(one, other))
-        or ("*" in one and fnmatchcase(other, one))
+        or _fits(one, other)
+        or _fits(other, one)
     )
+
+
+def _fits(name: str, pattern: str) -> bool:
+    start, star, _ = pattern.partition("*")
+    return bool(star) and name.startswith(start) and fnmatchcase(name, pattern)
 
 
 def _imports(code: str) -> list[str]:

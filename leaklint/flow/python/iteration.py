@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from leaklint.flow.amounts import ZERO, Amount
+from leaklint.flow.amounts import ONE, ZERO, Amount
 from leaklint.flow.call import Call
 from leaklint.flow.classes import Instance
 from leaklint.flow.container_methods import dictionary, reordered
@@ -63,9 +63,8 @@ def _len(call: Call) -> Value:
 @handles("range")
 def _range(call: Call) -> Value:
     bounds = [value.amount() for value in call.args[:2]]
-    stride = call.constant(2, default=1)
     start, stop = bounds if len(bounds) == 2 else (ZERO, bounds[0])
-    return Range(start, stop, stride if isinstance(stride, int) else None)
+    return Range(start, stop, call.args[2].amount() if len(call.args) > 2 else ONE)
 
 
 def _collection(kind: SeqKind) -> Handler:

@@ -7,7 +7,10 @@ from leaklint.flow.classes import Class, Instance, Super
 from leaklint.flow.containers import (
     Seq,
 )
+from leaklint.flow.graph import upstream
+from leaklint.flow.machine import Machine
 from leaklint.flow.python.registry import handles
+from leaklint.flow.steps import CHOSEN, SCORED, Kind, Score, Step
 from leaklint.flow.text import concatenated
 from leaklint.flow.values import (
     NEVER,
@@ -47,7 +50,27 @@ def _str(call: Call) -> Value:
 def _print(call: Call) -> Value:
     for value in call.args:
         call.m.use(value)
+        if type(value) is Derived and value.step and value.step.marks & CHOSEN:
+            _report_best(call.m, value.step)
     return NONE
+
+
+def _report_best(m: Machine, shown: Step) -> None:
+    """A score that is printed because its model was the best stands as a final score."""
+    for step in upstream([shown], SCORED, (Kind.SCORE, Kind.CHOICE)):
+        if not isinstance(step, Score) or step.marks & CHOSEN:
+            continue
+        if any(train.in_loop for each in step.predictions for train in each.trains):
+            m.add(
+                Score(
+                    Kind.SCORE,
+                    m.site(),
+                    (shown,),
+                    step.rows,
+                    predictions=step.predictions,
+                    best=True,
+                )
+            )
 
 
 @handles("isinstance", needs=2)

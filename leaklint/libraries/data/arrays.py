@@ -12,7 +12,7 @@ from leaklint.libraries.data.conversions import TENSORS
 from leaklint.libraries.data.sampling import blank
 from leaklint.libraries.data.statistics import picks
 from leaklint.libraries.data.tables import as_table, table_of
-from leaklint.libraries.registry import METHODS, function
+from leaklint.libraries.registry import METHODS, family, function
 
 
 @function(TENSORS, "reshape transpose swapaxes permute cumsum cumprod diff copy take repeat")
@@ -45,9 +45,21 @@ def _blank_like(call: Call, name: str) -> Value:
 
 
 @function("numpy", "linspace logspace geomspace meshgrid eye identity diag triu tril")
-@function("pandas", "date_range Timedelta DateOffset")
+@function("pandas", "Timedelta DateOffset")
 def _grid(call: Call, name: str) -> Value:
     return Derived(history_of(call.m, call.values), (name, *(value.key() for value in call.values)))
+
+
+@function("pandas", "date_range bdate_range")
+@family("pandas.tseries.holiday")
+def _calendar(call: Call, name: str) -> Value:
+    """A calendar is the same calendar, whichever dates bound it."""
+    return Calendar()
+
+
+class Calendar(Value):
+    def method(self, call: Call, name: str) -> Value:
+        return self
 
 
 @function("datetime", "datetime date")

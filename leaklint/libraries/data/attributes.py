@@ -17,7 +17,6 @@ from leaklint.libraries.data.column_keys import column_names
 from leaklint.libraries.data.indexing import derived_column, item
 from leaklint.libraries.data.recoding import codes
 from leaklint.libraries.data.row_keys import positions
-from leaklint.libraries.data.statistics import learn
 from leaklint.libraries.data.storing import Locator
 from leaklint.libraries.data.tables import SPECIAL_FORMS, firm
 
@@ -60,12 +59,11 @@ def shape(table: Table) -> Value:
     return Seq(Items((Number(None if table.single else rows.length), width), Number()), "tuple")
 
 
-def _group_keys(m: Machine, table: Table) -> Table:
+def _group_keys(table: Table) -> Table:
     """An aggregate's index, which tells its statistics only once they have sorted or cut it."""
     cut = table.rows.cut
-    if cut and cut.division.by is By.GROUPING and table.rows.parent:
-        read = table.with_columns(Columns({})).with_rows(table.rows.parent)._replace(by=())
-        table = table.with_columns(Columns({None: learn(m, read, "index", "categories")}))
+    if cut and cut.division.by is By.GROUPING:
+        table = table.with_columns(Columns({}))
     return table._replace(form=Form.INDEX, term=None)
 
 
@@ -90,7 +88,7 @@ def attribute(m: Machine, data: Data, name: str) -> Value:
         case "ndim" | "empty" | "device":
             return Derived()
         case "index" if table.rows.grouped:
-            return Data(_group_keys(m, table))
+            return Data(_group_keys(table))
         case "index":
             index = positions(table.rows, None)
             return Data(index._replace(filtering=table.filtering, term="index"))

@@ -62,7 +62,7 @@ class Groups(Value):
             counts = name in ("size", "len")
             columns = Columns({None: self.keys[0]}) if counts else table.columns
             series = counts or table.form is not Form.FRAME
-            return self._summary(m, columns, name, Form.SERIES if series else Form.FRAME)
+            return self.summary(m, columns, name, Form.SERIES if series else Form.FRAME)
         if name in ("filter", "head", "tail", "get_group"):
             return Data(table.with_rows(table.rows.narrow(By.UNKNOWN, m.site())))
         if name in ("cumcount", "ngroup"):
@@ -81,7 +81,7 @@ class Groups(Value):
             return _ungrouped(value)
         history = value.history(m) or m.step(Kind.OPAQUE, ())
         if not broadcast:
-            return self._one_row_each(Columns.open(history), Form.SERIES)
+            return self.one_row_each(Columns.open(history), Form.SERIES)
         step = applied(m, history, table.rows) or history
         return Data(table.with_columns(table.columns.map(lambda _: step)))
 
@@ -91,7 +91,7 @@ class Groups(Value):
         if any(isinstance(item, Expression) for item in given):
             made = evaluated(call, self.member.content).items()
             steps = {label: value.history(m) or m.step(Kind.OPAQUE, ()) for label, value in made}
-            return self._one_row_each(Columns(steps), Form.FRAME)
+            return self.one_row_each(Columns(steps), Form.FRAME)
         named: dict[Label, Step] = {}
         for name, value in call.keywords.items():
             pair = value.content.known if type(value) is Seq else ()
@@ -102,15 +102,15 @@ class Groups(Value):
             named = dict.fromkeys((item.key() for item in how.content.all), columns.only)
         series = self.table.form is not Form.FRAME and not named
         columns = Columns(named) if named else columns
-        return self._summary(m, columns, "agg", Form.SERIES if series else Form.FRAME)
+        return self.summary(m, columns, "agg", Form.SERIES if series else Form.FRAME)
 
-    def _summary(self, m: Machine, columns: Columns, what: str, form: Form) -> Data:
+    def summary(self, m: Machine, columns: Columns, what: str, form: Form) -> Data:
         def statistic(step: Step) -> Step:
             return learn(m, self.table.with_columns(Columns({None: step})), what, by=self.keys)
 
-        return self._one_row_each(columns.map(statistic), form)
+        return self.one_row_each(columns.map(statistic), form)
 
-    def _one_row_each(self, columns: Columns, form: Form) -> Data:
+    def one_row_each(self, columns: Columns, form: Form) -> Data:
         rows = self.table.rows.narrow(By.GROUPING, self.keys)
         form = Form.FRAME if self.keys_as_columns else form
         return Data(Table(rows, columns, form, filtering=self.table.filtering, by=self.keys))
@@ -149,10 +149,10 @@ def _group(call: Call, data: Data, name: str) -> Value:
 @method("pivot_table pivot")
 def _pivot(call: Call, data: Data, name: str) -> Value:
     m = call.m
-    grouped: Value = groups(m, firm(data, Form.FRAME), call.get(1, "index") or Derived())
+    grouped = groups(m, firm(data, Form.FRAME), call.get(1, "index") or Derived())
     if (values := call.get(0, "values")) is not None:
-        grouped = grouped.item(m, values)
-    pivoted = as_table(m, grouped.method(Call(m, []), "mean"))
+        grouped = replace(grouped, table=take_columns(m, grouped.table, values))
+    pivoted = grouped.summary(m, grouped.table.columns, name, Form.FRAME).content
     return Data(pivoted.with_columns(Columns.open(pivoted.columns.step(m)), Form.FRAME))
 
 

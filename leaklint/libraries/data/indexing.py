@@ -118,7 +118,8 @@ def look_up(m: Machine, mapping: Value, key: Value) -> Value:
         history = both(m, mapping.history(m), key.history(m))
         if type(mapping) is not Derived:
             return Derived(history)
-        return Derived(history, names=mapping.names, excluded=mapping.excluded)
+        excluded = mapping.excluded | (key.excluded if type(key) is Derived else frozenset())
+        return Derived(history, names=mapping.names, excluded=excluded)
     others = [*map(Data, keys[1:]), Derived(mapping.history(m))]
     return Data(combined(m, keys[0], others, keeps=True))
 

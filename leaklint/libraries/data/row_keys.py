@@ -60,7 +60,7 @@ def _take(m: Machine, table: Table, key: Value) -> Table:
         start = key.amount()
         stop = None if start == ZERO - ONE else start + ONE
         return table._replace(rows=rows.slice(start, stop), single=True, mask=None)
-    if type(key) is Range and key.stride == 1:
+    if type(key) is Range and key.stride == ONE:
         return table.with_rows(rows.slice(key.start, key.stop))
     if type(key) is Seq and key.content.rest is None and len(key.content.known) == 1:
         only = key.content.known[0]

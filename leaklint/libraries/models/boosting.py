@@ -49,7 +49,9 @@ def _cross_validate(call: Call, name: str) -> Value:
         data = call.args[1]
     shuffle = call.get(None, "shuffle") or Const(True)
     folds = call.get(None, "folds") or Splitter(name, entries.Splitter(), {"shuffle": shuffle})
-    parts = folded(call, *examples(m, data), folds, None, name)
+    parts = folded(
+        call, *examples(m, data), folds, None, f"{m.site().receiver()}.{name}".removeprefix("None.")
+    )
     return cross_validated(call, _booster(Call(m, [])), parts, internal=True)
 
 

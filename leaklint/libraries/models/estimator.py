@@ -186,6 +186,7 @@ def trained(m: Machine, model: Estimator, X: Table, y: Table | None) -> Train:
         form="fit",
         reads=X,
         outcome=y,
+        in_loop=m.loop_began is not None,
     )
     return m.add(step)
 

@@ -9,7 +9,7 @@ from leaklint.flow.containers import Seq, list_of, tuple_of
 from leaklint.flow.data import Data, applied
 from leaklint.flow.graph import upstream
 from leaklint.flow.steps import CHOSEN, FIRST_LEARNED, SCORED, Kind, Learn, Score
-from leaklint.flow.table import Table, both
+from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import NONE, Derived, Value, constant
 from leaklint.libraries import scoring
 from leaklint.libraries.data.tables import has_rows, table_of, together
@@ -71,11 +71,12 @@ class Network(Estimator):
         tables = [
             table for value in call.values if has_rows(value) and (table := table_of(m, value))
         ]
-        return (
-            Data(self.predict(m, together(m, tables)))
-            if tables
-            else m.world.unknown_call(call, NONE)
-        )
+        if not tables:
+            return m.world.unknown_call(call, NONE)
+        X = together(m, tables)
+        if X.form in (Form.UNKNOWN, Form.TABLE):
+            X = X.with_columns(X.columns.some())  # It may read only some members of a batch.
+        return Data(self.predict(m, X))
 
     def other_method(self, call: Call, name: str) -> Value:
         m, layers = call.m, self.params["layers"]

@@ -17,6 +17,7 @@ from leaklint.flow.values import (
     Const,
     Derived,
     Items,
+    Number,
     Slice,
     Value,
     history_of,
@@ -60,6 +61,11 @@ def evaluate(m: Machine, node: ast.expr) -> Value:
 
 def _unfamiliar(m: Machine, node: ast.expr) -> Value:
     return Derived()
+
+
+def _constant(m: Machine, node: ast.Constant) -> Value:
+    value = node.value
+    return Number() if type(value) is int and not is_number(value) else Const(value)
 
 
 def _name(m: Machine, node: ast.Name) -> Value:
@@ -267,7 +273,7 @@ def _yield(m: Machine, node: ast.Yield | ast.YieldFrom) -> Value:
 
 
 HANDLERS: dict[type[ast.expr], Callable[[Machine, Any], Value]] = {
-    ast.Constant: lambda m, node: Const(node.value),
+    ast.Constant: _constant,
     ast.Name: _name,
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,

@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     from leaklint.source.project import Project
 
 
+MOST_STEPS = 200_000
+"""For one top-level statement, or one function that nothing calls."""
+
 STANDARD: dict[str, Callable[[Call], Value]] = {}
 """The handlers of the standard library, which `python` enters here."""
 
@@ -65,6 +68,7 @@ class Machine:
         self.runs: dict[ast.AST, Runs] = {}
         self.unfinished: list[tuple[Site, str]] = []
         """The statements that were given up, and why."""
+        self._terms: dict[Hashable, object] = {}
         self.fuel = 0
         self.spent = 0
 
@@ -102,6 +106,20 @@ class Machine:
         label: Hashable = None,
     ) -> Step:
         return self.graph.add(Step(kind, Site(self.cell, self.node), parents, rows, label))
+
+    def term(self, name: str, *operands: Value) -> Hashable:
+        """A key that is equal for equal expressions, and stays small however they are nested."""
+        keys: list[Hashable] = [name]
+        for operand in operands:
+            key = operand.key()
+            nested = type(key) is tuple and type(operand) is not Seq
+            keys.append(self._terms.setdefault(key, object()) if nested else key)
+        return tuple(keys)
+
+    def spend(self, steps: int) -> None:
+        self.fuel -= steps
+        if self.fuel < 0:
+            raise LimitError(f"it takes more than {MOST_STEPS:,} steps to follow")
 
     def unknown(self) -> Data:
         return Data(source(self))

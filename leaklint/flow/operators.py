@@ -77,7 +77,7 @@ def on_rowless(m: Machine, symbol: str, operands: Sequence[Value]) -> Value:
     size = symbolic(symbol, operands)
     if size is not None and history is None:
         return Number(size)
-    term = size or (symbol, *(operand.key() for operand in operands))
+    term = size or m.term(symbol, *operands)
     if symbol in ("in", "==") or history is None:
         return Derived(history, term)
     return Derived(history, size)
@@ -113,7 +113,7 @@ def _test(m: Machine, symbol: str, left: Value, right: Value) -> Value | None:
     if symbol == "is":
         if is_none(right) and not _may_be_none(left):
             return Const(False)
-        return Derived(term=("is", left.key(), right.key()))
+        return Derived(term=m.term("is", left, right))
     if type(left) is Const and isinstance(right, Seq | Map):
         items = right.items(m)
         if items.complete and all(type(item) is Const for item in items.known):

@@ -15,7 +15,7 @@ from leaklint.flow.containers import parts
 from leaklint.flow.data import Data, source
 from leaklint.flow.divisions import By, Division
 from leaklint.flow.functions import Function
-from leaklint.flow.machine import LimitError, Machine
+from leaklint.flow.machine import MOST_STEPS, LimitError, Machine
 from leaklint.flow.modules import Module
 from leaklint.flow.rows import Rows
 from leaklint.flow.site import Site
@@ -67,7 +67,7 @@ def _bounded(m: Machine, site: Site, work: Callable[[], object]) -> None:
         return
     scope = m.scope
     m.cell, m.node = site
-    m.fuel = statements.MOST_STEPS
+    m.fuel = MOST_STEPS
     try:
         work()
     except (LimitError, RecursionError) as error:
@@ -75,7 +75,7 @@ def _bounded(m: Machine, site: Site, work: Callable[[], object]) -> None:
         m.unfinished.append((site, "it is nested too deeply" if nested else str(error)))
         m.scope, m.arms, m.unrolled, m.repeating = scope, (), 1, False
         m.frame = m.loop = m.open_loop = m.loop_began = m.guard = None
-    m.spent += statements.MOST_STEPS - m.fuel
+    m.spent += MOST_STEPS - m.fuel
     if m.spent > MOST_STEPS_IN_ALL:
         reason = f"the file takes more than {MOST_STEPS_IN_ALL:,} steps, so the rest is left out"
         m.unfinished.append((site, reason))

@@ -10,18 +10,14 @@ from leaklint.flow import assignment, classes, control, expressions, functions, 
 from leaklint.flow.containers import Seq
 from leaklint.flow.data import Data
 from leaklint.flow.graph import upstream
-from leaklint.flow.machine import LimitError, Machine
+from leaklint.flow.machine import Machine
 from leaklint.flow.operators import binary
 from leaklint.flow.steps import CHOSEN, PREDICTED, Predict
 from leaklint.flow.values import NEVER, NONE, TRUE, Derived, Items, Value
 
-MOST_STEPS = 200_000
-
 
 def execute(m: Machine, body: Sequence[ast.stmt]) -> bool:
-    m.fuel -= len(body)
-    if m.fuel < 0:
-        raise LimitError(f"it takes more than {MOST_STEPS:,} steps to follow")
+    m.spend(len(body))
     for statement in body:
         handler = HANDLERS.get(type(statement))
         if handler is not None and handler(m, statement) is False:

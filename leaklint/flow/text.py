@@ -34,7 +34,7 @@ def concatenated(m: Machine, pieces: Sequence[Value]) -> Value:
     if any(type(piece) is Data and not piece.content.plain for piece in pieces):
         return m.world.operate(m, "text", pieces)
     derived = [piece for piece in pieces if type(piece) is Derived]
-    return Derived(history_of(m, derived), ("text", *(piece.key() for piece in pieces)))
+    return Derived(history_of(m, derived), m.term("text", *pieces))
 
 
 def joined_path(m: Machine, pieces: Sequence[Value]) -> Value:
@@ -42,7 +42,7 @@ def joined_path(m: Machine, pieces: Sequence[Value]) -> Value:
         texts = [str(piece.value) for piece in pieces if type(piece) is Const]
         path = posixpath.join(".", *texts)
         return Const(PurePosixPath(path)) if len(path) <= LONGEST else Derived()
-    return pieces[0] if len(pieces) == 1 else Derived(term=("path", *(p.key() for p in pieces)))
+    return pieces[0] if len(pieces) == 1 else Derived(term=m.term("path", *pieces))
 
 
 def constant_method(call: Call, receiver: Const, name: str) -> Value:

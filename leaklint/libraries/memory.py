@@ -39,6 +39,8 @@ class Memory:
     reads_others: bool = True
     """Whether a file that is read is looked for among what other scripts write."""
     own_fit: OwnFit | None = None
+    nesting: int = 0
+    """How many estimators stand around the one at work."""
     feeds_model: bool = False
     """The step being fitted stands in a pipeline that ends in a model."""
     checkpoint: Step | None = None

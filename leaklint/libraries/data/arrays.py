@@ -47,7 +47,7 @@ def _blank_like(call: Call, name: str) -> Value:
 @function("numpy", "linspace logspace geomspace meshgrid eye identity diag triu tril")
 @function("pandas", "Timedelta DateOffset")
 def _grid(call: Call, name: str) -> Value:
-    return Derived(history_of(call.m, call.values), (name, *(value.key() for value in call.values)))
+    return Derived(history_of(call.m, call.values), call.m.term(name, *call.values))
 
 
 @function("pandas", "date_range bdate_range")

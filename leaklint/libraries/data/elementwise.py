@@ -33,7 +33,7 @@ def operate(m: Machine, symbol: str, operands: Sequence[Value]) -> Value:
         return on_rowless(m, symbol, operands)
     result = combined(m, main, others)
     size = symbolic(symbol, operands) if main.form in (Form.UNKNOWN, Form.INDEX) else None
-    term = size or (symbol, *(operand.key() for operand in operands))
+    term = size or m.term(symbol, *operands)
     mask = mask_made_by(m, symbol, operands, first)
     form = Form.ARRAY if result.form is Form.INDEX and mask else result.form
     return Data(result._replace(term=term, mask=mask, form=form))

@@ -48,7 +48,7 @@ def _test_gaps(call: Call, data: Data, name: str) -> Value:
     # Whether a value is there says nothing of what it is.
     only = table.columns.only
     hidden = only and Columns({table.columns.label: call.m.step(Kind.OPAQUE, (only,))})
-    tested = table.with_columns(hidden or table.columns.some(), term=(name, data.key()))
+    tested = table.with_columns(hidden or table.columns.some(), term=call.m.term(name, data))
     return Data(tested._replace(mask=mask.negated() if "not" in name.lower() else mask))
 
 

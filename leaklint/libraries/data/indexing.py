@@ -155,7 +155,7 @@ def unpack(m: Machine, data: Data, count: int) -> list[Value]:
 def derived_column(m: Machine, table: Table, name: str, *given: Value) -> Data:
     """Something read out of each value, such as a date's year or a text's length."""
     column = combined(m, one_column(table, m.step(Kind.OPAQUE, table.columns.steps)), given)
-    return Data(column._replace(term=(name, Data(table).key(), *(value.key() for value in given))))
+    return Data(column._replace(term=m.term(name, Data(table), *given)))
 
 
 def labelled_rows(table: Table) -> Value:

@@ -63,9 +63,7 @@ def deferred(
     cell, node = m.site()
 
     def compute(table: Table) -> Value:
-        m.fuel -= 1
-        if m.fuel < 0:
-            return Derived()
+        m.spend(1)
         values = [
             each.compute(table) if isinstance(each, Expression) else each for each in operands
         ]

@@ -93,7 +93,7 @@ def reduced(
     step = table.columns.only or table.columns.mixed(m)
     column = one_column(table, step, Form.ARRAY if table.form is Form.ARRAY else Form.SERIES)
     # Each place of a moving window gives one row.
-    return Data(column._replace(term=(what, Data(table).key()), single=table.single or over_rows))
+    return Data(column._replace(term=m.term(what, Data(table)), single=table.single or over_rows))
 
 
 def _what_is_learned(table: Table, what: str) -> Learned:

@@ -13,15 +13,16 @@ from leaklint.flow.containers import Map, Seq, tables_in
 from leaklint.flow.data import Data, applied
 from leaklint.flow.functions import Method
 from leaklint.flow.heap import Slot, tick
+from leaklint.flow.machine import LimitError, Machine
 from leaklint.flow.steps import CHOSEN, Kind, Learn, Predict, Step, Train
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Const, Derived, Either, Value, history_of
 from leaklint.libraries import scoring
 from leaklint.libraries.data.tables import Holder, as_table
+from leaklint.libraries.memory import memory
 
 if TYPE_CHECKING:
     from leaklint.flow.divisions import Cut
-    from leaklint.flow.machine import Machine
 
 FITS = frozenset({"fit", "partial_fit", "adapt", "fit_on_texts", "fit_generator"})
 TRANSFORMS = frozenset({"transform", "texts_to_sequences", "texts_to_matrix"})
@@ -32,6 +33,10 @@ PREDICTS = frozenset(
 _SCORES = frozenset({"score", "evaluate", "evaluate_generator"})
 _RETURN_SELF = frozenset({"set_output", "to", "cuda", "cpu", "eval", "float", "double", "half"})
 _X_NAMES = ("X", "x", "raw_documents", "data", "dataset", "texts", "exog", "generator")
+
+
+_STEPS_PER_CALL = 10
+_DEEPEST_NESTING = 30
 
 
 class Fitted(NamedTuple):
@@ -210,7 +215,15 @@ def predicted(m: Machine, model: Estimator, X: Table) -> Table:
 
 def run(m: Machine, estimator: Value, name: str, X: Table, y: Table | None = None) -> Value:
     """Call a method of any estimator: a library's, the user's or an unknown one."""
-    return estimator.method(Call(m, [Data(X), *([Data(y)] if y else [])]), name)
+    remembered = memory(m)
+    m.spend(_STEPS_PER_CALL)
+    if remembered.nesting > _DEEPEST_NESTING:
+        raise LimitError(f"its estimators nest more than {_DEEPEST_NESTING} deep")
+    remembered.nesting += 1
+    try:
+        return estimator.method(Call(m, [Data(X), *([Data(y)] if y else [])]), name)
+    finally:
+        remembered.nesting -= 1
 
 
 def cloned(m: Machine, value: Value, fitted: bool = False) -> Value:

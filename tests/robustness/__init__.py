@@ -1,0 +1,1 @@
+"""Input that nobody planned for: mutated programs, odd syntax, and work past the limits."""

@@ -1,0 +1,110 @@
+"""Shortcuts never change the findings: one result for like calls, and no analysis without ML."""
+
+import sys
+from unittest.mock import patch
+
+import pytest
+
+from leaklint import relevance
+from leaklint.flow import functions
+from tests.cases.reader import all_cases
+
+from .capped import IMPORTS
+from .faults import lint
+
+MODEL = "a, b, c, d = train_test_split(X, y)\nRidge().fit(a, c).score(b, d)"
+
+# Each is the body of `step(x, k)`, the calls that use up its runs, and what comes after them.
+PROGRAMS = {
+    "leak inside": ("return x - x.mean()", "step(X)", f"X = step(X)\n{MODEL}"),
+    "no leak inside": ("return x * 2", "step(X)", f"X = step(X)\n{MODEL}"),
+    "change in place": ("x['u'] = x.u - x.u.mean()", "step(X.copy())", f"step(X)\n{MODEL}"),
+    "other rows": (
+        "return x - x.mean()",
+        "step(pd.read_csv('unsplit.csv'))",
+        f"X = step(X)\n{MODEL}",
+    ),
+    "other flag": (
+        "return x - x.mean() if k else x",
+        "step(X, False)",
+        f"X = step(X, True)\n{MODEL}",
+    ),
+    "other number": ("return x - x.mean(axis=k)", "step(X, 1)", f"X = step(X, 0)\n{MODEL}"),
+    "other number, no leak": (
+        "return x - x.mean(axis=k)",
+        "step(X, 0)",
+        f"X = step(X, 1)\n{MODEL}",
+    ),
+    "other columns": (
+        "return x * 2",
+        "step(df[['u', 'target']])",
+        f"X = step(df[['u', 'v']])\n{MODEL}",
+    ),
+    "other history": (
+        "return x * 2",
+        "step(X - X.mean())",
+        f"X = step(X - X.median())\n{MODEL}",
+    ),
+    "other global": (
+        "return x - x.mean() if state['centre'] else x",
+        "step(X)",
+        f"state['centre'] = True\nX = step(X)\n{MODEL}",
+    ),
+    "stored result": (
+        "state['X'] = x - x.mean()",
+        "step(X)",
+        f"state['X'] = X\nstep(X)\nX = state['X']\n{MODEL}",
+    ),
+    "new estimator each time": (
+        "return StandardScaler()",
+        "step(X)",
+        "a, b, c, d = train_test_split(X, y)\none, other = step(X), step(X)\n"
+        "one.fit(a)\nother.fit(X)\nRidge().fit(one.transform(a), c).score(one.transform(b), d)",
+    ),
+    "new split each time": (
+        "return train_test_split(x, y)",
+        "step(X)",
+        "a, _, c, _ = step(X)\n_, b, _, d = step(X)\nRidge().fit(a, c).score(b, d)",
+    ),
+    "the argument itself": (
+        "return x",
+        "step(X)",
+        f"same = step(X)\nsame['u'] = X.u - X.u.mean()\n{MODEL}",
+    ),
+}
+
+
+def without_shortcuts(files):
+    with (
+        patch.object(functions, "RUNS_BEFORE_REUSE", sys.maxsize),
+        patch.object(relevance, "may_hold_rows_out", return_value=True),
+    ):
+        return lint(files)
+
+
+def with_reuse(files):
+    """The findings, and whether the shortcut was considered at all."""
+    reuse = functions.Function._reuse
+    with patch.object(functions.Function, "_reuse", autospec=True, side_effect=reuse) as spy:
+        return lint(files), spy.called
+
+
+def places(findings):
+    return [(finding.rule, finding.source.strip(), finding.place) for finding in findings]
+
+
+def test_the_cases_give_the_same_findings():
+    for case in all_cases():
+        assert lint(case.files) == without_shortcuts(case.files), case.name
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_function_called_often_gives_the_same_findings(name):
+    body, early, late = PROGRAMS[name]
+    lines = [*[early] * (functions.RUNS_BEFORE_REUSE + 2), *late.splitlines()]
+    main = "".join(f"    {line}\n" for line in lines)
+    step = f"state = {{'centre': False}}\ndef step(x, k=None):\n    {body}\n"
+    files = {"case.py": f"{IMPORTS}{step}def main(X):\n{main}main(X)\n"}
+    findings, reused = with_reuse(files)
+    assert reused
+    assert places(findings) == places(without_shortcuts(files))

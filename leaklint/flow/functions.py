@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from leaklint.flow import control, expressions, statements
 from leaklint.flow.call import Call
 from leaklint.flow.container_methods import extend
-from leaklint.flow.containers import Map, Seq, dict_of, map_tables, parts
-from leaklint.flow.data import Data
+from leaklint.flow.containers import Seq, dict_of
 from leaklint.flow.machine import LimitError, Machine
+from leaklint.flow.reuse import Runs
 from leaklint.flow.scope import Scope
 from leaklint.flow.steps import CHOSEN
-from leaklint.flow.table import Table
 from leaklint.flow.values import NONE, Const, Derived, External, Items, Value
 
 if TYPE_CHECKING:
@@ -27,9 +25,6 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Binding = Literal["instance", "class", "static", "property"]
 
 DEEPEST_CALL = 500
-RUNS_BEFORE_REUSE = 12
-"""How often one statement may run a function before calls with like arguments share a result."""
-_MOST_RUNS = 200
 _MOST_RECURSION = 2
 _BINDINGS: dict[str, Binding] = {
     "builtins.classmethod": "class",
@@ -69,32 +64,9 @@ class Function(Value):
         m = call.m
         m.called[self.node] = self
         runs = m.runs.get(self.node) or m.runs.setdefault(self.node, Runs())
-        runs.count += 1
         if runs.active >= _MOST_RECURSION:
             return m.world.unknown_call(call, self)
-        if runs.count <= RUNS_BEFORE_REUSE:
-            return self._run(call, runs)
-        return self._reuse(call, runs)
-
-    def _reuse(self, call: Call, runs: Runs) -> Value:
-        """Share one result between like calls, so that cost cannot grow exponentially."""
-        m = call.m
-        data = [part for value in call.values for part in parts(value) if type(part) is Data]
-        key = self.scope, tuple(call.keywords), tuple(map(_likeness, call.values))
-        if key in runs.results:
-            result, after = runs.results[key]
-            for argument, table in zip(data, after, strict=False):
-                if table is not None:
-                    m.heap.write(argument, table)
-            return map_tables(result, lambda table: table._replace())
-        if len(runs.results) > _MOST_RUNS:
-            return m.world.unknown_call(call, self)
-        before = [argument.content for argument in data]
-        result = self._run(call, runs)
-        pairs = zip(data, before, strict=True)
-        after = [None if argument.content is old else argument.content for argument, old in pairs]
-        runs.results[key] = map_tables(result, lambda table: table._replace()), after
-        return result
+        return runs.result(call, self.scope, lambda: self._run(call, runs))
 
     def _run(self, call: Call, runs: Runs) -> Value:
         m = call.m
@@ -175,15 +147,6 @@ class Method(Value):
 
 
 @dataclass(slots=True)
-class Runs:
-    """The calls of one function within one top-level statement."""
-
-    count: int = 0
-    active: int = 0
-    results: dict[Hashable, tuple[Value, list[Table | None]]] = field(default_factory=dict)
-
-
-@dataclass(slots=True)
 class Frame:
     function: Function
     receiver: Value | None
@@ -194,18 +157,6 @@ class Frame:
     results: list[Value] = field(default_factory=list)
     returned_directly: bool = False
     yielded: Seq | None = None
-
-
-def _likeness(value: Value) -> Hashable:
-    """Equal for arguments that lead to the same findings."""
-    if type(value) is Data:
-        table = value.content
-        return None if table.plain else (table.rows, table.marks, table.single, table.columns.label)
-    if isinstance(value, Seq | Map):
-        return tuple(_likeness(part) for part in parts(value) if not isinstance(part, Seq | Map))
-    if type(value) is Const:
-        return value.value if isinstance(value.value, str | bool | None) else Const
-    return value.signature() if isinstance(value, Derived) else value.key()
 
 
 def _is_stub(node: FunctionNode) -> bool:

@@ -26,8 +26,9 @@ if TYPE_CHECKING:
 
     from leaklint.flow.classes import Class
     from leaklint.flow.control import Exits
-    from leaklint.flow.functions import Frame, Function, Runs
+    from leaklint.flow.functions import Frame, Function
     from leaklint.flow.modules import Module
+    from leaklint.flow.reuse import Runs
     from leaklint.flow.world import World
     from leaklint.source.files import Cell
     from leaklint.source.project import Project

@@ -130,7 +130,6 @@ def _apart(m: Machine, function: Function, work: Callable[[], object]) -> None:
         work()
         m.heap.undo(mark)
 
-    assert not isinstance(function.node, ast.Lambda)
     _bounded(m, Site(function.cell, function.node), then_undo)
 
 

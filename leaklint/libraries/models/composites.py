@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from leaklint.flow.steps import Step
 
 
+_STEPS_PER_LOOK = 10
+
+
 def _stage(entry: Value) -> Value:
     """The estimator in a `(name, estimator)` pair."""
     if type(entry) is Either:
@@ -64,6 +67,7 @@ class Composite(Estimator):
         return self._by_name().item(m, key) if by_name else list_of(self.stages).item(m, key)
 
     def history(self, m: Machine) -> Step | None:
+        m.spend(_STEPS_PER_LOOK)
         return history_of(m, self.stages)
 
     def influenced(self, m: Machine, step: Step) -> Value:

@@ -1,0 +1,76 @@
+"""Share one result between like calls, so that cost cannot grow exponentially."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from leaklint.flow.containers import Map, Seq, map_tables, parts
+from leaklint.flow.data import Data
+from leaklint.flow.machine import MOST_STEPS
+from leaklint.flow.table import Table
+from leaklint.flow.values import Const, Derived, Number, Value
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+
+# Ordinary code stays below one of these, and is followed call by call.
+RUNS_BEFORE_REUSE = 12
+_STEPS_BEFORE_REUSE = 3_000
+
+_SHAREABLE = (Data, Const, Number, Derived, Seq, Map)
+
+
+@dataclass(slots=True)
+class Runs:
+    """The calls of one function within one top-level statement."""
+
+    count: int = 0
+    active: int = 0
+    _results: dict[Hashable, tuple[Value | int, list[Table | None]]] = field(default_factory=dict)
+    """The result, or the place of the argument that it is, and each argument's new table."""
+
+    def result(self, call: Call, closure: object, run: Callable[[], Value]) -> Value:
+        m = call.m
+        self.count += 1
+        if self.count <= RUNS_BEFORE_REUSE or MOST_STEPS - m.fuel < _STEPS_BEFORE_REUSE:
+            return run()
+        data = [part for value in call.values for part in parts(value) if type(part) is Data]
+        key = closure, tuple(call.keywords), tuple(map(_likeness, call.values))
+        if key in self._results:
+            shared, after = self._results[key]
+            for argument, table in zip(data, after, strict=False):
+                if table is not None:
+                    m.heap.write(argument, table)
+            return data[shared] if isinstance(shared, int) else _copy(shared)
+        before, mark = [argument.content for argument in data], m.heap.mark()
+        result = run()
+        # A call that left something new behind, or made an object, must really happen again.
+        if m.heap.settled(mark) and all(isinstance(part, _SHAREABLE) for part in parts(result)):
+            pairs = zip(data, before, strict=True)
+            after = [None if each.content is old else each.content for each, old in pairs]
+            self._results[key] = data.index(result) if result in data else _copy(result), after
+        return result
+
+
+def _copy(value: Value) -> Value:
+    return map_tables(value, lambda table: table._replace())
+
+
+def _likeness(value: Value) -> Hashable:
+    """Equal for arguments that lead to the same findings."""
+    if type(value) is Data:
+        table = value.content
+        if table.plain:
+            return None
+        return (
+            table.rows,
+            table.marks,
+            table.single,
+            tuple(table.columns.named),
+            table.columns.dropped,
+        )
+    if isinstance(value, Seq | Map):
+        return tuple(_likeness(part) for part in parts(value) if not isinstance(part, Seq | Map))
+    return value.signature() if isinstance(value, Derived | Number) else value.key()

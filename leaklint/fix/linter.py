@@ -7,7 +7,7 @@ from pathlib import Path
 
 from leaklint.findings import Finding
 from leaklint.fix.code import NoFix
-from leaklint.runner.checker import Checker
+from leaklint.runner.checker import Checker, Result
 from leaklint.runner.merging import combine
 from leaklint.runner.scope import Scope
 from leaklint.settings import Settings
@@ -24,11 +24,22 @@ class Linter:
         self._roots = [Path(os.path.commonpath([file.parent for file in files]))]
         self._project = self._checker(overlay).project
         self._scopes: dict[Path, Scope] = {}
+        self._results: dict[str, Result] = {}
 
     def findings(self, file: Path, content: bytes) -> list[Finding]:
         scope, checker = self._scope(file), self._checker({**self._overlay, file: content})
         checker.project.outlines.known = self._project.outlines.known
-        return combine({path: checker(path) for path in scope.programs}, scope)[0]
+        return combine({path: self._result(checker, path) for path in scope.programs}, scope)[0]
+
+    def _result(self, checker: Checker, path: str) -> Result:
+        """A program is analysed again only if a file that it read has changed."""
+        known = self._results.get(path)
+        loads = (
+            [(q, answer) for q, answer in known.answers.items() if q[0] == "load"] if known else []
+        )
+        if not loads or any(checker.project.answer(q) != answer for q, answer in loads):
+            self._results[path] = checker(path)
+        return self._results[path]
 
     def require_private(self, file: Path, names: set[str]) -> None:
         """A file that imports this one may read its variables."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.flow import assignment, expressions
 from leaklint.flow.amounts import Amount
-from leaklint.flow.containers import counter
+from leaklint.flow.containers import counter, map_tables
 from leaklint.flow.data import Data
 from leaklint.flow.divisions import now
 from leaklint.flow.graph import upstream
@@ -16,7 +16,7 @@ from leaklint.flow.heap import State
 from leaklint.flow.machine import OpenLoop
 from leaklint.flow.scope import Scope, Variable
 from leaklint.flow.steps import SCORED, Kind, Step
-from leaklint.flow.table import both
+from leaklint.flow.table import Table, both
 from leaklint.flow.values import NONE, Const, Derived, Items, Value
 
 if TYPE_CHECKING:
@@ -127,23 +127,43 @@ def loop(m: Machine, items: Items, target: ast.expr | None, body: Block) -> bool
     if alive and rest is not None:
         m.open_loop = OpenLoop(breaks.mark.time, len(m.arms))
         # A jump that ends the one turn that stands for all does not end the others.
-        _to_fixed_point(m, lambda: turn(rest))
+        if _to_fixed_point(m, lambda: turn(rest)) > 1:
+            _try_next_fold(m, rest, turn, breaks)
     m.loop, m.open_loop, m.loop_began, m.unrolled = outer
     return breaks.arrive(m, alive)
 
 
-def _to_fixed_point(m: Machine, turn: Block) -> None:
-    """Repeat a turn until it changes nothing that a later turn could read.
+def _to_fixed_point(m: Machine, turn: Block) -> int:
+    """Repeat a turn until it changes nothing that a later turn could read, and count the turns.
 
     Loops inside a repeat run once, so nested loops cost no more than the square of their depth.
     """
     repeating = m.repeating
-    for _ in range(1 if repeating else _MOST_PASSES):
+    for turns in range(1, 2 if repeating else _MOST_PASSES + 1):  # noqa: B007
         mark = m.heap.mark()
         if not turn() or m.heap.settled(mark):
             break
         m.repeating = True
     m.repeating = repeating
+    return turns
+
+
+def _try_next_fold(m: Machine, item: Value, turn: Callable[[Value], bool], breaks: Exits) -> None:
+    """Show what a loop over folds carries from one fold into the next, and leave no other trace."""
+
+    def in_next_fold(table: Table) -> Table:
+        rows = table.rows
+        if rows.parent and rows.cut and (fold := rows.cut.division.next_fold):
+            return table.with_rows(rows.parent.take(fold.side(rows.cut.side)))
+        return table
+
+    following = map_tables(item, in_next_fold)
+    if following is not item and not m.repeating:
+        mark, stops, m.repeating = m.heap.mark(), len(breaks.states), True
+        turn(following)
+        m.heap.undo(mark)
+        del breaks.states[stops:]
+        m.repeating = False
 
 
 def comprehend(m: Machine, clauses: Sequence[ast.comprehension], add: Callable[[], None]) -> None:

@@ -62,7 +62,7 @@ class Comparison(NamedTuple):
 class Division:
     """One way of dividing rows. Different sides of it share no row, unless they are intervals."""
 
-    __slots__ = ("_sides", "by", "key", "of_groups", "of_shuffled", "seed", "serial")
+    __slots__ = ("_sides", "by", "key", "next_fold", "of_groups", "of_shuffled", "seed", "serial")
 
     def __init__(self, by: By, key: Hashable = None, seed: Hashable = None) -> None:
         self.by = by
@@ -71,6 +71,8 @@ class Division:
         self.of_groups = False
         """It divided a list of groups, and so keeps each group on one side."""
         self.of_shuffled = False
+        self.next_fold: Division | None = None
+        """Stands for the fold after this one, which holds out rows that this one trains on."""
         self.serial = now()
         self._sides: dict[Hashable, Cut] = {}
 

@@ -11,7 +11,7 @@ from leaklint.flow.divisions import By
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.table import Form, Table, both
-from leaklint.flow.values import Derived, Value
+from leaklint.flow.values import NONE, Derived, Value
 from leaklint.libraries import scoring
 from leaklint.libraries.data.tables import Holder, leading
 from leaklint.libraries.memory import memory
@@ -39,6 +39,8 @@ def unknown_call(call: Call, callee: Value) -> Value:
                 if part is value:  # Deeper down it is a setting, such as a class's size.
                     others.append(step)
                 m.graph.used |= step.marks
+    if callee is NONE:
+        _may_be_changed(m, call.args)
     history = both(m, *others)
     main = leading(tables)
     if main is None:
@@ -49,6 +51,17 @@ def unknown_call(call: Call, callee: Value) -> Value:
         ):
             return scoring.score(m, tables)
     return Data(_passed_through(m, main, tables, history))
+
+
+def _may_be_changed(m: Machine, arguments: list[Value]) -> None:
+    """A function out of sight can drop a frame's columns in place."""
+    for value in arguments:
+        if (
+            type(value) is Data
+            and value.content.form is Form.FRAME
+            and value.content.columns.certain
+        ):
+            m.heap.write(value, value.content.with_columns(value.content.columns.some()))
 
 
 def _passed_through(m: Machine, main: Table, tables: list[Table], history: Step | None) -> Table:

@@ -178,6 +178,6 @@ def _out_of_fold(leak: Leak, folds: set[Division]) -> bool:
     if not (isinstance(leak.learn, Train) or leak.boundary.folds):
         return False
     return any(
-        cut.division in folds and cut.side == 0 and leak.apply.rows.side_of(cut.division) != 0
+        cut.division in folds and cut.side == 0 and leak.apply.rows.side_of(cut.division) == 1
         for cut in leak.learn.rows.cuts - leak.boundary.training.cuts
     )

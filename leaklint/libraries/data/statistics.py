@@ -184,7 +184,12 @@ def _relate(call: Call, name: str) -> Value:
         return Derived(history_of(m, call.values))
     table = tables[0].with_rows(tables[0].rows.transposes or tables[0].rows)
     outcome = next((other for other in tables[1:] if not (other.single or other.plain)), None)
-    return reduced(m, table, name, form="function", outcome=outcome)
+    learned = reduced(m, table, name, form="function", outcome=outcome)
+    if name.startswith("svd") and type(learned) is Derived and table.rows is tables[0].rows:
+        # The first factor has one row for each row of the data.
+        mixed = table.with_columns(Columns.open(table.columns.mixed(m, Kind.OPAQUE)), Form.ARRAY)
+        return tuple_of([Data(combined(m, mixed, [learned])), learned, learned])
+    return learned
 
 
 def distinct(m: Machine, table: Table, what: str, form: str = "method") -> Value:

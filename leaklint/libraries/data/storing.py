@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from leaklint.flow.columns import Columns, Label
+from leaklint.flow.columns import Columns, Label, either
 from leaklint.flow.containers import Seq, tables_in
 from leaklint.flow.data import Data, applied
+from leaklint.flow.divisions import By
 from leaklint.flow.graph import upstream
+from leaklint.flow.rows import Rows
 from leaklint.flow.steps import FIRST_LEARNED, Effect, Kind, Learn, Step
 from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import NONE, Const, Either, Slice, Value, constant
@@ -169,8 +171,20 @@ def _with_part_set(m: Machine, table: Table, rows: Value, key: Value, value: Val
     for label, step in zip(labels, _steps_for(m, labels, value, part, effect), strict=True):
         old = columns.get(m, label)
         influences = tuple(each for each in (step, condition) if each and each is not old)
-        changes[label] = m.step(Kind.CHANGE, (old, *influences), part.rows)
+        if old.kind is Kind.CHANGE and _other_halves(old.rows, part.rows):
+            # Both sides of a split have now been written, so nothing is left of what was there.
+            written = (*old.parents[1:], *influences) or (old,)
+            changes[label] = m.step(Kind.ASSIGN, (either(m, written),), table.rows, label)
+        else:
+            changes[label] = m.step(Kind.CHANGE, (old, *influences), part.rows)
     return table.with_columns(columns.put(m, changes))
+
+
+def _other_halves(a: Rows | None, b: Rows) -> bool:
+    if a is None or a.parent is not b.parent or a.cut is None or b.cut is None:
+        return False
+    by_index = a.cut.division is b.cut.division and a.cut.division.by in (By.CHANCE, By.ORDER)
+    return by_index and {a.cut.side, b.cut.side} == {0, 1}
 
 
 def delete_item(m: Machine, data: Data, key: Value) -> None:

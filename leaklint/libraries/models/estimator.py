@@ -44,6 +44,8 @@ class Fitted(NamedTuple):
     """Several, where branches fitted it differently or later fits added to it."""
     settings: Step | None = None
     """What its settings were computed from."""
+    restarts: bool = False
+    """Its weights may have been reset, so its next fit need not go on from the last."""
 
 
 class Estimator(Slot[Fitted], Value):
@@ -80,8 +82,8 @@ class Estimator(Slot[Fitted], Value):
         return twin
 
     def remember(self, m: Machine, *fits: Learn, add: bool = False) -> None:
-        kept = self.content.fits if add else ()
-        m.heap.write(self, self.content._replace(fits=_latest((*kept, *fits))))
+        kept = self.content.fits if add and not self.content.restarts else ()
+        m.heap.write(self, self.content._replace(fits=_latest((*kept, *fits)), restarts=False))
 
     def method(self, call: Call, name: str) -> Value:
         m = call.m
@@ -135,7 +137,8 @@ class Estimator(Slot[Fitted], Value):
 
     def join(self, m: Machine, contents: Sequence[Fitted], arms: Sequence[Cut]) -> Fitted:
         fits = _latest([fit for each in contents for fit in each.fits])
-        return Fitted(fits, both(m, *(each.settings for each in contents)))
+        settings = both(m, *(each.settings for each in contents))
+        return Fitted(fits, settings, any(each.restarts for each in contents))
 
     def signature(self, content: Fitted | None = None) -> Hashable:
         fitted = self.content if content is None else content
@@ -197,7 +200,7 @@ def trained(m: Machine, model: Estimator, X: Table, y: Table | None) -> Train:
 
 
 def predicted(m: Machine, model: Estimator, X: Table) -> Table:
-    fits, settings = model.content
+    fits, settings, _ = model.content
     m.graph.used |= X.marks
     learned = applied(m, both(m, *fits), X.rows)
     step = Predict(

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 
+_RESETS = ("load_", "set_weights", "reset", "apply", "init", "children", "modules")
+
+
 class Network(Estimator):
     """Each fit goes on from the last."""
 
@@ -82,6 +85,8 @@ class Network(Estimator):
         m, layers = call.m, self.params["layers"]
         if name == "forward":
             return self.call(call)
+        if name.startswith(_RESETS):
+            m.heap.write(self, self.content._replace(restarts=True))
         if name == "add" and call.args and type(layers) is Seq:
             layers.append(m, call.args[0])
         elif name in ("load_state_dict", "set_weights", "load_weights"):
@@ -93,6 +98,8 @@ class Network(Estimator):
         return self if name == "train" else Derived()
 
     def attribute(self, m: Machine, name: str) -> Value:
+        if name == "layers":
+            m.heap.write(self, self.content._replace(restarts=True))
         return Derived() if name != "predict" else super().attribute(m, name)
 
 

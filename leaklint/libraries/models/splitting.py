@@ -159,9 +159,24 @@ class Splitter(Value):
 
     def _folds(self, m: Machine, X: Table, groups: Value | None) -> Seq:
         division = self.divide(m, [X], groups, self.name)
+        once = constant(self.params.get("n_splits")) == 1
+        if not (once or self.entry.ordered or division.next_fold):
+            division.next_fold = Division(By.CHANCE)
+            fold = Split(
+                Kind.SPLIT,
+                m.site(),
+                (),
+                X.rows,
+                division=division.next_fold,
+                tables=(),
+                what=self.name,
+                folds=True,
+                shuffled=False,
+                grouped=None,
+            )
+            m.add(fold)
         index = positions(X.rows, X.rows)
         pair = tuple_of(Data(side(index, division, number)) for number in (0, 1))
-        once = constant(self.params.get("n_splits")) == 1
         return list_of([pair]) if once else many(pair)
 
     def items(self, m: Machine) -> Items:

@@ -76,7 +76,7 @@ def check(
 ) -> Report:
     report = Report(read=request.read)
     checked: dict[str, Settings] = {}
-    complete: set[str] = set()
+    outcomes: dict[str, runner.Outcome] = {}
     found: dict[object, tuple[Finding, Settings]] = {}
     for settings, files in request.projects().items():
         outcome = runner.run(
@@ -88,13 +88,18 @@ def check(
             overlay=request.overlay or None,
             progress=progress,
         )
-        checked |= {shown(str(file)): settings for file in outcome.files}
-        complete.update(shown(str(file)) for file in outcome.complete)
+        for file in outcome.files:
+            path = shown(str(file))
+            checked[path], outcomes[path] = settings, outcome
         report.faults += outcome.faults
         for finding in outcome.findings:
             found.setdefault((finding.place, finding.rule), (finding, settings))
     report.files = sorted(checked)
-    sieve = Sieve(report=report, checked=checked, complete=complete & checked.keys())
+
+    def seen_whole(path: str) -> bool:
+        return path in outcomes and absolute(Path(path)) in outcomes[path].complete
+
+    sieve = Sieve(report=report, checked=checked, seen_whole=seen_whole)
     sieve.sift(found.values(), baseline)
     return report
 

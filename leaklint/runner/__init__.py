@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from leaklint.declarations import Declarations
@@ -27,10 +28,17 @@ class Outcome:
     """Sorted by place. No setting, comment or baseline has been applied to them."""
     files: list[Path]
     """The named files, absolute."""
-    complete: frozenset[Path]
-    """Those for which the run saw enough to know all their findings."""
     faults: list[str]
     """leaklint's own faults, each naming its file. Each is also an LK000 error."""
+    _in_doubt: Callable[[], set[str]] = field(compare=False)
+
+    @cached_property
+    def complete(self) -> frozenset[Path]:
+        """The files for which the run saw enough to know all their findings.
+
+        This follows every import of a program that was cut short, and is seldom needed.
+        """
+        return frozenset(self.files).difference(map(Path, self._in_doubt()))
 
 
 def run(
@@ -68,12 +76,12 @@ def run(
         scope = Scope(named, project)
         obtain(scope.programs)
         obtain(scope.possible_callers(guesses(results, scope)))
-        findings, incomplete = combine(results, scope)
+        findings, unfinished = combine(results, scope)
         cache.close()
     return Outcome(
         findings=findings,
         files=[Path(path) for path in named],
-        complete=frozenset(Path(path) for path in named if path not in incomplete),
+        _in_doubt=lambda: scope.touched_by(unfinished),
         faults=[fault for path in scope.programs if (fault := results[path].fault)],
     )
 

@@ -11,7 +11,7 @@ from leaklint.source.disk import shown
 
 
 def combine(results: Mapping[str, Result], scope: Scope) -> tuple[list[Finding], set[str]]:
-    """The findings that concern the named files, and the files that may have more."""
+    """The findings that concern the named files, and the programs that were cut short."""
     named = {shown(path) for path in scope.named}
     called = _called(results)
     leaks: list[Finding] = []
@@ -27,7 +27,7 @@ def combine(results: Mapping[str, Result], scope: Scope) -> tuple[list[Finding],
             unfinished.add(path)
     findings = merge(leaks) + _best(gaps, lambda gap: (gap.place, gap.message))
     findings.sort(key=lambda finding: (finding.place, finding.rule, finding.message))
-    return findings, scope.touched_by(unfinished)
+    return findings, unfinished
 
 
 def guesses(results: Mapping[str, Result], scope: Scope) -> list[Finding]:

@@ -1,7 +1,7 @@
 """Pass a run's findings through the comments, the task, the settings and the baseline."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -25,8 +25,8 @@ class Sieve:
     report: Report
     checked: Mapping[str, Settings]
     """The settings of each file that was checked."""
-    complete: set[str]
-    """The files of which every finding is known."""
+    seen_whole: Callable[[str], bool]
+    """Whether every program that a file takes part in was followed to its end."""
     _comments: dict[str, Comments] = field(default_factory=dict)
     _used: set[Ignore] = field(default_factory=set)
 
@@ -42,7 +42,6 @@ class Sieve:
             else:
                 level = dict(settings.levels).get(finding.rule, finding.level)
                 kept[settings].append(replace(finding, level=level))
-        self.complete -= self.report.unanalysed
         self.report.findings = sorted(self._new(kept, mode), key=lambda f: (f.place, f.rule))
         self.report.notices = sorted(self._notices(), key=lambda notice: notice.place)
         for path, settings in self.checked.items():
@@ -115,13 +114,16 @@ class Sieve:
     def _knows(self, file: Path, rule: str) -> bool:
         """Whether this run would have shown any finding of a rule in a file."""
         path = shown(str(file))
-        return path in self.complete and rule in self.checked[path].enabled
+        return self._is_complete(path) and rule in self.checked[path].enabled
+
+    def _is_complete(self, path: str) -> bool:
+        return path not in self.report.unanalysed and self.seen_whole(path)
 
     def _notices(self) -> Iterator[Notice]:
         for path in self.checked:
             comments = self._comments_of(path)
             yield from comments.notices
-            if path in self.complete:
+            if comments.ignores and self._is_complete(path):
                 yield from (i.unused() for i in comments.ignores if i not in self._used)
 
     def _comments_of(self, path: str) -> Comments:

@@ -13,6 +13,7 @@ SHAPES = {  # Each with its smaller size.
     "files": (shapes.files, 30),
     "sections": (shapes.sections, 500),
     "chain": (shapes.chain, 200),
+    "experiments": (shapes.experiments, 200),
     "columns": (shapes.columns, 300),
     "calls": (shapes.calls, 40),
     "double-calls": (shapes.double_calls, 40),

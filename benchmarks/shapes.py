@@ -28,6 +28,12 @@ MODEL = """\
 X_train, X_test, y_train, y_test = train_test_split(X, y, random_state={n})
 print(Ridge(alpha={n}).fit(X_train, y_train).score(X_test, y_test))
 """
+EXPERIMENT = """\
+X_train, X_test, y_train, y_test = train_test_split(X, y, random_state={n})
+scaler = StandardScaler().fit(X_train)
+model = Ridge().fit(scaler.transform(X_train), y_train)
+print(model.score(scaler.transform(X_test), y_test))
+"""
 LEAK = "X = StandardScaler().fit_transform(X)\n"
 
 
@@ -43,6 +49,13 @@ def sections(lines: int) -> Files:
 def chain(lines: int) -> Files:
     """Learned steps on one frame, then many models, each of which depends on them all."""
     return _script(LEAK * (lines // 2) + _repeated(MODEL, lines // 4))
+
+
+def experiments(lines: int) -> Files:
+    """Many splits of one frame, each with a step that is rightly fitted on its training rows."""
+    return _script(
+        _repeated(EXPERIMENT, lines // EXPERIMENT.count("\n")) + LEAK + _repeated(MODEL, 1)
+    )
 
 
 def columns(lines: int) -> Files:

@@ -4,8 +4,8 @@ import json
 import sys
 
 from leaklint.flow.functions import DEEPEST_CALL
+from leaklint.flow.machine import MOST_STEPS
 from leaklint.flow.program import MOST_STEPS_IN_ALL
-from leaklint.flow.statements import MOST_STEPS
 from leaklint.source import limits
 
 from .capped import IMPORTS, LEAK, check_capped, rules, then_a_leak

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from leaklint import relevance
-from leaklint.flow import functions
+from leaklint.flow import reuse
 from tests.cases.reader import all_cases
 
 from .capped import IMPORTS
@@ -76,17 +76,31 @@ PROGRAMS = {
 
 def without_shortcuts(files):
     with (
-        patch.object(functions, "RUNS_BEFORE_REUSE", sys.maxsize),
+        patch.object(reuse, "RUNS_BEFORE_REUSE", sys.maxsize),
         patch.object(relevance, "may_hold_rows_out", return_value=True),
     ):
         return lint(files)
 
 
-def with_reuse(files):
-    """The findings, and whether the shortcut was considered at all."""
-    reuse = functions.Function._reuse
-    with patch.object(functions.Function, "_reuse", autospec=True, side_effect=reuse) as spy:
-        return lint(files), spy.called
+def with_shortcuts(files):
+    """The findings, and the shortcuts that were taken."""
+    taken = set()
+    likeness, may_hold_rows_out = reuse._likeness, relevance.may_hold_rows_out
+
+    def compared(value):
+        taken.add("reuse")
+        return likeness(value)
+
+    def judged(*arguments):
+        if not (relevant := may_hold_rows_out(*arguments)):
+            taken.add("no analysis")
+        return relevant
+
+    with (
+        patch.object(reuse, "_likeness", compared),
+        patch.object(relevance, "may_hold_rows_out", judged),
+    ):
+        return lint(files), taken
 
 
 def places(findings):
@@ -95,16 +109,19 @@ def places(findings):
 
 def test_the_cases_give_the_same_findings():
     for case in all_cases():
-        assert lint(case.files) == without_shortcuts(case.files), case.name
+        findings, taken = with_shortcuts(case.files)
+        if taken:
+            assert findings == without_shortcuts(case.files), case.name
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_function_called_often_gives_the_same_findings(name):
     body, early, late = PROGRAMS[name]
-    lines = [*[early] * (functions.RUNS_BEFORE_REUSE + 2), *late.splitlines()]
+    spending = ["pass"] * reuse._STEPS_BEFORE_REUSE
+    lines = [*spending, *[early] * (reuse.RUNS_BEFORE_REUSE + 2), *late.splitlines()]
     main = "".join(f"    {line}\n" for line in lines)
     step = f"state = {{'centre': False}}\ndef step(x, k=None):\n    {body}\n"
     files = {"case.py": f"{IMPORTS}{step}def main(X):\n{main}main(X)\n"}
-    findings, reused = with_reuse(files)
-    assert reused
+    findings, taken = with_shortcuts(files)
+    assert "reuse" in taken
     assert places(findings) == places(without_shortcuts(files))

@@ -28,7 +28,7 @@ class Position(NamedTuple):
 class Columns:
     """Immutable. With no `rest`, `named` lists every column in order."""
 
-    __slots__ = ("certain", "dropped", "named", "rest")
+    __slots__ = ("_marks", "certain", "dropped", "named", "rest")
 
     def __init__(
         self,
@@ -43,6 +43,7 @@ class Columns:
         self.dropped = dropped
         self.certain = certain
         """False once any of these columns may be gone."""
+        self._marks: int | None = None
 
     @staticmethod
     def open(rest: Step) -> Columns:
@@ -55,10 +56,16 @@ class Columns:
 
     @property
     def marks(self) -> int:
-        marks = 0 if self.rest is None else self.rest.marks
-        for step in self.named.values():
-            marks |= step.marks
-        return marks
+        if self._marks is None:
+            marks = 0 if self.rest is None else self.rest.marks
+            for step in self.named.values():
+                marks |= step.marks
+            self._marks = marks
+        return self._marks
+
+    @property
+    def empty(self) -> bool:
+        return self.rest is None and not self.named
 
     @property
     def listed(self) -> bool:
@@ -149,11 +156,13 @@ def stacked(m: Machine, parts: Sequence[Columns]) -> Columns:
         return first
     if all(part.only for part in parts):
         return Columns({first.label: either(m, [step for part in parts for step in part.steps])})
-    labels = dict.fromkeys(label for part in parts for label in part.named)
-    named = {
-        label: either(m, [part.get(m, label) for part in parts if part.may_have(label)])
-        for label in labels
-    }
+    named: dict[Label, Step] = {}
+    for part in parts:
+        named |= part.named
+    # Mostly the parts are one table with a few columns changed.
+    labels = {label for part in parts for label, _ in named.items() ^ part.named.items()}
+    for label in [label for label in named if label in labels]:
+        named[label] = either(m, [part.get(m, label) for part in parts if part.may_have(label)])
     rests = [part.rest for part in parts if part.rest is not None]
     dropped = _NONE.union(*(part.dropped for part in parts))
     certain = all(part.certain for part in parts) and all(

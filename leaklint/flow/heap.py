@@ -48,12 +48,21 @@ State = dict[Slot[Any], Any]
 class Heap:
     def __init__(self) -> None:
         self.trail: list[tuple[Slot[Any], Any, int]] = []
+        self.epoch = 0
+        """Counts the writes to variables and containers that are older than the statement."""
+        self._began = 0
         self.time = 0
         """That of the latest mark."""
+
+    def begin_statement(self) -> None:
+        self.trail.clear()
+        self._began = tick()
 
     def write(self, slot: Slot[T], content: T) -> None:
         self.trail.append((slot, slot.content, slot.read_at))
         slot.content = content
+        if slot.born < self._began and not slot.joins_first:
+            self.epoch += 1
 
     def mark(self) -> Mark:
         self.time = tick()

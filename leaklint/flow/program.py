@@ -68,6 +68,7 @@ def _bounded(m: Machine, site: Site, work: Callable[[], object]) -> None:
     scope = m.scope
     m.cell, m.node = site
     m.fuel = MOST_STEPS
+    m.heap.begin_statement()
     try:
         work()
     except (LimitError, RecursionError) as error:
@@ -80,7 +81,6 @@ def _bounded(m: Machine, site: Site, work: Callable[[], object]) -> None:
         reason = f"the file takes more than {MOST_STEPS_IN_ALL:,} steps, so the rest is left out"
         m.unfinished.append((site, reason))
     m.runs.clear()
-    m.heap.trail.clear()
 
 
 def _keep(m: Machine, values: Iterable[Value]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.flow.containers import Map, Seq, map_tables, parts
 from leaklint.flow.data import Data
-from leaklint.flow.machine import MOST_STEPS
+from leaklint.flow.machine import MOST_STEPS, LimitError
 from leaklint.flow.table import Table
 from leaklint.flow.values import Const, Derived, Number, Value
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 RUNS_BEFORE_REUSE = 12
 _STEPS_BEFORE_REUSE = 3_000
 
+MOST_UNLIKE_CALLS = 500
+
 _SHAREABLE = (Data, Const, Number, Derived, Seq, Map)
 
 
@@ -28,6 +30,7 @@ class Runs:
 
     count: int = 0
     active: int = 0
+    _unlike: int = 0
     _results: dict[Hashable, tuple[Value | int, list[Table | None]]] = field(default_factory=dict)
     """The result, or the place of the argument that it is, and each argument's new table."""
 
@@ -37,13 +40,16 @@ class Runs:
         if self.count <= RUNS_BEFORE_REUSE or MOST_STEPS - m.fuel < _STEPS_BEFORE_REUSE:
             return run()
         data = [part for value in call.values for part in parts(value) if type(part) is Data]
-        key = closure, tuple(call.keywords), tuple(map(_likeness, call.values))
+        key = closure, m.heap.epoch, tuple(call.keywords), tuple(map(_likeness, call.values))
         if key in self._results:
             shared, after = self._results[key]
             for argument, table in zip(data, after, strict=False):
                 if table is not None:
                     m.heap.write(argument, table)
             return data[shared] if isinstance(shared, int) else _copy(shared)
+        self._unlike += 1
+        if self._unlike > MOST_UNLIKE_CALLS:
+            raise LimitError(f"it calls one function in more than {MOST_UNLIKE_CALLS} ways")
         before, mark = [argument.content for argument in data], m.heap.mark()
         result = run()
         # A call that left something new behind, or made an object, must really happen again.

@@ -43,22 +43,26 @@ _ONE_ROW_EACH = (By.DISTINCT, By.GROUPING)
 _FORGET_ROWS = (Kind.OPAQUE, Kind.SOURCE, Kind.EARLIER, Kind.LATER)
 
 
-class _Suspects(dict[Rows, int]):
-    """For any held-out rows, the marks of the places that learn from some of them."""
+class _Suspects:
+    """Tells which places learn from any of some held-out rows."""
 
     def __init__(self, graph: Graph) -> None:
-        self._by_source: dict[Rows, dict[Rows, int]] = defaultdict(lambda: defaultdict(int))
+        self._rows_read: dict[int, set[Rows]] = defaultdict(set)
         for learn in (*graph.all(Learn), *graph.all(Train)):
-            for source in learn.rows.sources:
-                self._by_source[source][learn.rows] |= graph.mark_of(learn)
+            self._rows_read[graph.mark_of(learn).bit_length()].add(learn.rows)
+        self._answers: dict[Rows, tuple[int, int]] = {}
 
-    def __missing__(self, held: Rows) -> int:
-        self[held] = 0
-        for source in held.sources:
-            for rows, marks in self._by_source[source].items():
-                if overlap(rows, held):
-                    self[held] |= marks
-        return self[held]
+    def among(self, marks: int, held: Rows) -> int:
+        asked, suspects = self._answers.get(held, (FIRST_LEARNED - 1, 0))
+        new = marks & ~asked
+        while new:
+            place = new.bit_length()
+            mark = 1 << place - 1
+            new ^= mark
+            if any(overlap(rows, held) for rows in self._rows_read[place]):
+                suspects |= mark
+        self._answers[held] = asked | marks, suspects
+        return marks & suspects
 
 
 def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
@@ -73,7 +77,7 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
         for use in boundary.uses:
             kind = boundary.folds, assumed, use.on_held_side, use.is_outcome
             marks = use.table.marks & ~found[kind]
-            if marks < FIRST_LEARNED or not (marks := marks & suspects[boundary.held]):
+            if marks < FIRST_LEARNED or not (marks := suspects.among(marks, boundary.held)):
                 continue
             walked = seen[kind, boundary.held, boundary.training, use.role]
             for learn, apply, effect in _influences(use.table, marks, placing, walked):

@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import pytest
 from cli_samples import CLEAN, FEATURES, FIT, HEAD, LEAKY, TAIL, TRAIN, commented, notebook
@@ -73,8 +72,7 @@ def test_an_ignore_is_called_unused_only_when_the_run_saw_enough(repo, monkeypat
     unused = commented("ignore[LK001]", CLEAN)
     repo.write({"a.py": unused, "b.ipynb": notebook(unused, "f(")})
     assert notices(repo) == [("a.py", 7, "unused-ignore")]
-    run = runner.run
-    monkeypatch.setattr(runner, "run", lambda *a, **k: replace(run(*a, **k), complete=frozenset()))
+    monkeypatch.setattr(runner.Outcome, "complete", frozenset())
     assert notices(repo) == []
 
 

@@ -66,8 +66,10 @@ def augment(m: Machine, node: ast.AugAssign) -> None:
     new = binary(m, expressions.SYMBOLS[type(node.op)], old, value)
     if type(old) is Const and type(new) is Const and m.open_loop and isinstance(new.value, int):
         new = Number()  # A count in a loop of unknown length is unknown.
-    whole_array = type(old) is Data and old.content.form is not Form.UNKNOWN
-    if whole_array and isinstance(node.target, ast.Name) and not old.content.single:  # type: ignore[attr-defined]
+    whole_array = (
+        type(old) is Data and old.content.form is not Form.UNKNOWN and not old.content.single
+    )
+    if whole_array and isinstance(node.target, ast.Name):
         old.set_item(m, Const(Ellipsis), new)
     else:
         assign(m, node.target, new)

@@ -204,12 +204,11 @@ def define(m: Machine, node: ast.ClassDef) -> Class:
     bases = [expressions.evaluate(m, base) for base in node.bases]
     outer = m.scope
     m.scope = body = Scope(outer, f"{outer.prefix}{node.name}.")
-    statements.execute(m, [line for line in node.body if not _is_accessor(line)])
+    statements.execute(m, [line for line in node.body if _accessor(line) is None])
     m.scope = outer
-    for line in filter(_is_accessor, node.body):
-        assert isinstance(line, ast.FunctionDef)
-        accessor = line.decorator_list[0].attr  # type: ignore[attr-defined]
-        body.set(m, f"{line.name}.{accessor}", Function(line, m.cell, outer, {}))
+    for line in node.body:
+        if isinstance(line, ast.FunctionDef) and (accessor := _accessor(line)):
+            body.set(m, f"{line.name}.{accessor}", Function(line, m.cell, outer, {}))
     defined = Class(node, bases, body)
     for line in node.body:
         # A method does not see its class's names, and is analysed with its class.
@@ -222,8 +221,9 @@ def define(m: Machine, node: ast.ClassDef) -> Class:
     return defined
 
 
-def _is_accessor(line: ast.stmt) -> bool:
+def _accessor(line: ast.stmt) -> str | None:
+    """Which part of a property a statement defines, if it is not the getter."""
     match line:
-        case ast.FunctionDef(decorator_list=[ast.Attribute(attr="setter" | "deleter"), *_]):
-            return True
-    return False
+        case ast.FunctionDef(decorator_list=[ast.Attribute(attr="setter" | "deleter" as part), *_]):
+            return part
+    return None

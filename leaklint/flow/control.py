@@ -139,7 +139,9 @@ def _to_fixed_point(m: Machine, turn: Block) -> int:
     Loops inside a repeat run once, so nested loops cost no more than the square of their depth.
     """
     repeating = m.repeating
-    for turns in range(1, 2 if repeating else _MOST_PASSES + 1):  # noqa: B007
+    turns = 0
+    while turns < (1 if repeating else _MOST_PASSES):
+        turns += 1
         mark = m.heap.mark()
         if not turn() or m.heap.settled(mark):
             break

@@ -95,7 +95,6 @@ def _slice(m: Machine, node: ast.Slice) -> Value:
 
 def _call(m: Machine, node: ast.Call) -> Value:
     function = node.func
-    is_method = type(function) is ast.Attribute
     callee = evaluate(m, function.value if type(function) is ast.Attribute else function)
     call = Call(m, [], {})
     for argument in node.args:
@@ -110,7 +109,9 @@ def _call(m: Machine, node: ast.Call) -> Value:
         else:
             call.keywords[keyword.arg] = value
     m.node = node
-    return callee.method(call, function.attr) if is_method else callee.call(call)  # type: ignore[attr-defined]
+    return (
+        callee.method(call, function.attr) if type(function) is ast.Attribute else callee.call(call)
+    )
 
 
 def _spread_items(call: Call, value: Value) -> None:

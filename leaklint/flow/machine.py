@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.flow.call import Call
@@ -91,6 +92,28 @@ class Machine:
         self.repeating = False
         self.script = cell.path
         """The file that is being run, which relative paths start from."""
+
+    @contextmanager
+    def at_top_level(self, scope: Scope) -> Iterator[None]:
+        """Run code outside any function, loop or branch, and then be where we were before."""
+        place = self.cell, self.node, self.scope, self.frame, self.script
+        branches = self.arms, self.guard, self.among_gaps
+        loops = self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating
+        self.scope, self.frame = scope, None
+        self.arms, self.guard, self.among_gaps = (), None, False
+        self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating = (
+            None,
+            None,
+            None,
+            1,
+            False,
+        )
+        try:
+            yield
+        finally:
+            self.cell, self.node, self.scope, self.frame, self.script = place
+            self.arms, self.guard, self.among_gaps = branches
+            self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating = loops
 
     def site(self) -> Site:
         return Site(self.cell, self.node)

@@ -35,17 +35,17 @@ class Module(Value):
     def scope(self, m: Machine) -> Scope:
         if self._scope is not None:
             return self._scope
-        outer = m.cell, m.node, m.scope, m.frame, m.loop, m.open_loop, m.guard, m.arms
-        m.scope = scope = self.begin(m, self.path.stem)
-        m.frame = m.loop = m.open_loop = m.guard = None
-        m.arms = ()
-        for cell in (
-            m.project.load(self.path).cells if self.path.suffix in (".py", ".ipynb") else ()
-        ):
-            m.cell = cell
-            statements.execute(m, cell.tree.body)
-        m.cell, m.node, m.scope, m.frame, m.loop, m.open_loop, m.guard, m.arms = outer
+        scope = self.begin(m, self.path.stem)
+        if self.path.suffix in (".py", ".ipynb"):
+            self.execute(m, scope)
         return scope
+
+    def execute(self, m: Machine, scope: Scope) -> None:
+        with m.at_top_level(scope):
+            for cell in m.project.load(self.path).cells:
+                m.cell = cell
+                for statement in cell.tree.body:
+                    statements.execute(m, [statement])
 
     def find(self, m: Machine, name: str) -> Value | None:
         """A name that this module defines or imports, or a module inside this package."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,39 +44,30 @@ def run_top_level(m: Machine, cells: list[Cell]) -> None:
     m.scope = module.begin(m, "__main__")
     for cell in cells:
         for statement in cell.tree.body:
-            _bounded(m, Site(cell, statement), lambda: statements.execute(m, [statement]))  # noqa: B023
+            _bounded(m, Site(cell, statement), partial(statements.execute, m, [statement]))
 
 
 def run_other(m: Machine, path: Path) -> None:
     """Interpret another script of the project in the midst of this one, for what it writes."""
-    outer = m.cell, m.node, m.scope, m.frame, m.loop, m.open_loop, m.loop_began, m.guard, m.arms
-    m.scope = Module(path).begin(m, "__main__")
-    m.frame = m.loop = m.open_loop = m.loop_began = m.guard = None
-    m.arms = ()
-    script, m.script = m.script, path
-    for cell in m.project.load(path).cells:
-        m.cell = cell
-        for statement in cell.tree.body:
-            statements.execute(m, [statement])
-    m.script = script
-    m.cell, m.node, m.scope, m.frame, m.loop, m.open_loop, m.loop_began, m.guard, m.arms = outer
+    module = Module(path)
+    with m.at_top_level(m.scope):
+        m.script = path
+        module.execute(m, module.begin(m, "__main__"))
 
 
 def _bounded(m: Machine, site: Site, work: Callable[[], object]) -> None:
     """Do one top-level piece of work. Past a limit, give up on that piece alone."""
     if m.spent > MOST_STEPS_IN_ALL:
         return
-    scope = m.scope
     m.cell, m.node = site
     m.fuel = MOST_STEPS
     m.heap.begin_statement()
     try:
-        work()
+        with m.at_top_level(m.scope):
+            work()
     except (LimitError, RecursionError) as error:
         nested = isinstance(error, RecursionError)
         m.unfinished.append((site, "it is nested too deeply" if nested else str(error)))
-        m.scope, m.arms, m.unrolled, m.repeating = scope, (), 1, False
-        m.frame = m.loop = m.open_loop = m.loop_began = m.guard = None
     m.spent += MOST_STEPS - m.fuel
     if m.spent > MOST_STEPS_IN_ALL:
         reason = f"the file takes more than {MOST_STEPS_IN_ALL:,} steps, so the rest is left out"
@@ -105,7 +97,7 @@ def _run_uncalled(m: Machine) -> None:
             if isinstance(definition, Class):
                 _try_class(m, definition)
             elif definition.node not in m.called:
-                _apart(m, definition, lambda: _try_function(m, definition))  # noqa: B023
+                _apart(m, definition, partial(_try_function, m, definition))
     m.called = really_called | {n: d for n, d in m.called.items() if d not in m.tried}
 
 

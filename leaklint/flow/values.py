@@ -147,7 +147,6 @@ NONE = Const(None)
 NEVER = Const(None)
 """What a call that does not come back gives."""
 TRUE = Const(True)
-FALSE = Const(False)
 
 
 class Number(Value):

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, partial
-from importlib import import_module
+from functools import partial
 from typing import TYPE_CHECKING
 
 from leaklint.flow.containers import Map, Seq, tables_in
@@ -12,8 +11,7 @@ from leaklint.flow.data import Data
 from leaklint.flow.steps import Kind
 from leaklint.flow.table import Form
 from leaklint.flow.values import NONE, Derived, Value
-from leaklint.libraries import catalogue, unknown
-from leaklint.libraries.catalogue import entries
+from leaklint.libraries import names, unknown
 from leaklint.libraries.data import (
     applying,
     arrays,
@@ -22,97 +20,27 @@ from leaklint.libraries.data import (
     indexing,
     joins,
     lazy,
-    recoding,
     row_keys,
     storing,
 )
 from leaklint.libraries.data.tables import as_table, has_rows
 from leaklint.libraries.memory import Memory
-from leaklint.libraries.models import networks, own, predictors, splitting, transformers
-from leaklint.libraries.registry import FAMILIES, FUNCTIONS, METHODS, FunctionHandler
+from leaklint.libraries.models import networks, own, splitting
+from leaklint.libraries.registry import FUNCTIONS, METHODS, FunctionHandler
 
 if TYPE_CHECKING:
     from leaklint.declarations import Declarations
     from leaklint.flow.call import Call
     from leaklint.flow.machine import Machine
 
-# These enter their handlers in the registry as they are imported.
-for _module in (
-    *("data.grouping", "data.ordering", "data.schema", "data.tsfresh", "data.windows"),
-    *("files", "models.boosting", "models.chained", "models.composites"),
-):
-    import_module(f"leaklint.libraries.{_module}")
-
-_ALIASES = {
-    "tensorflow.keras": "keras",
-    "tensorflow.python.keras": "keras",
-    "tf_keras": "keras",
-    "modin.pandas": "pandas",
-    "cudf": "pandas",
-    "jax.numpy": "numpy",
+_CUSTOMARY = {
+    "pd": "pandas",
+    "np": "numpy",
+    "plt": "matplotlib.pyplot",
+    "sns": "seaborn",
+    "display": "IPython.display.display",
 }
-_CUSTOMARY = {"pd": "pandas", "np": "numpy", "plt": "matplotlib.pyplot", "sns": "seaborn"}
-_CUSTOMARY |= {"display": "IPython.display.display"}
-# A project's own module is as likely to bear these names as the library is.
-_COMMON_WORDS = frozenset({"datasets", "statistics", "logging", "copy", "io", "random"})
-_PACKAGES = frozenset(
-    name.partition(".")[0] for name in (*catalogue.ENTRIES, *FUNCTIONS, *FAMILIES)
-)
 _GENERATORS = ("default_rng", "RandomState", "Random")
-
-
-def _canonical(name: str) -> str:
-    for alias, real in _ALIASES.items():
-        if name.startswith(f"{alias}."):
-            return real + name.removeprefix(alias)
-    return name
-
-
-@cache
-def _handler(name: str) -> FunctionHandler | None:
-    name = _canonical(name)
-    package, *_, last = name.split(".") if "." in name else (name, "")
-    entry = catalogue.lookup(name)
-    if entry is not None:
-        return partial(_catalogued, entry, package == "pyspark")
-    if f"{package}.{last}" in FUNCTIONS:
-        return FUNCTIONS[f"{package}.{last}"]
-    # Other libraries' namesakes of scikit-learn's steps do what those do.
-    namesake = None if package in _PACKAGES else catalogue.lookup(f"sklearn.{last}")
-    if isinstance(namesake, entries.Transformer | entries.Splitter):
-        return partial(_catalogued, namesake, False)
-    while name and name not in FAMILIES:
-        name = name.rpartition(".")[0]
-    return FAMILIES.get(name)
-
-
-def _catalogued(entry: entries.Entry, in_spark: bool, call: Call, name: str) -> Value:
-    made: Value
-    match entry:
-        case entries.Scaling():
-            return recoding.scaled(call, name, entry)
-        case entries.Splitter():
-            return splitting.Splitter(name, entry, transformers.parameters(call, entry.positional))
-        case entries.Sampler():
-            return transformers.Sampler(call, name, entry)
-        case entries.Transformer():
-            made = transformers.Transformer(call, name, entry)
-        case entries.Model(searches=True):
-            made = predictors.Search(call, name, entry)
-        case entries.Model(outcome_first=True):
-            made = predictors.Regression(call, name, entry)
-        case entries.Model():
-            made = predictors.Model(call, name, entry)
-    return predictors.SparkStage(name, {"stage": made}) if in_spark else made
-
-
-def _declared_step(learns: entries.Learns, call: Call, name: str) -> Value:
-    """A team's own class, or its function that takes the data."""
-    if not (call.args and type(call.args[0]) is Data and name[0].islower()):
-        return transformers.Transformer(call, name, entries.Transformer(learns))
-    table = as_table(call.m, call.args[0])
-    data = Data(table.with_columns(table.columns.some()))
-    return recoding.scaled(call.without_first().with_first(data), name, entries.Scaling(learns))
 
 
 class Libraries:
@@ -121,25 +49,16 @@ class Libraries:
         self._declarations = declarations
         self._declared: dict[str, FunctionHandler] = {
             **dict.fromkeys(declarations.splitters, splitting.declared_split),
-            **dict.fromkeys(declarations.transformers, partial(_declared_step, "values")),
-            **dict.fromkeys(declarations.stateless, partial(_declared_step, "nothing")),
+            **dict.fromkeys(declarations.transformers, partial(names.declared_step, "values")),
+            **dict.fromkeys(declarations.stateless, partial(names.declared_step, "nothing")),
         }
         self._declared_names = {name.rpartition(".")[2] for name in self._declared}
 
     def afresh(self) -> Libraries:
         return Libraries(self._declarations)
 
-    def is_library(self, package: str) -> bool:
-        return package in _PACKAGES and package not in _COMMON_WORDS
-
     def exports(self, module: str, name: str) -> bool:
-        if name in ("sum", "min", "max", "any", "all", "abs", "round", "range", "open", "set"):
-            return False  # The built-in functions are modelled as their namesakes are.
-        qualified = f"{module}.{name}"
-        family = _handler(qualified) is _handler(f"{module}.") and not name.endswith(
-            ("_score", "_error")
-        )
-        return qualified in self._declared or (_handler(qualified) is not None and not family)
+        return f"{module}.{name}" in self._declared or names.is_exported(module, name)
 
     def customary(self, name: str) -> str | None:
         return _CUSTOMARY.get(name)
@@ -152,7 +71,7 @@ class Libraries:
 
     def call(self, call: Call, name: str) -> Value:
         module, _, last = name.rpartition(".")
-        handler = self._declared.get(name) or _handler(name)
+        handler = self._declared.get(name) or names.handler_for(name)
         if handler is not None:
             return handler(call, last)
         if last in _GENERATORS:
@@ -236,6 +155,7 @@ class Libraries:
         handler = METHODS.get(name)
         return unknown.unknown_call(call, data) if handler is None else handler(call, data, name)
 
+    is_library = staticmethod(names.is_library)
     own_method = staticmethod(own.own_method)
     inherited_method = staticmethod(own.inherited_method)
     look_up = staticmethod(indexing.look_up)

@@ -175,9 +175,9 @@ def _sorted(call: Call) -> Value:
 def _extreme(name: str) -> Handler:
     def pick(call: Call) -> Value:
         m = call.m
-        numbers = [constant(value) for value in call.args]
-        if len(numbers) > 1 and all(map(is_number, numbers)):
-            return Const({"min": min, "max": max}[name](numbers))  # type: ignore[type-var]
+        numbers = [number for value in call.args if is_number(number := constant(value))]
+        if len(numbers) == len(call.args) > 1:
+            return Const(min(numbers) if name == "min" else max(numbers))
         options = call.args if len(call.args) > 1 else call.args[0].items(m).all
         chosen = _by_score(call, m.any_of(options)) if options else None
         return chosen or m.world.call(call, f"builtins.{name}")

@@ -58,7 +58,9 @@ def _field(call: Call) -> Value:
 
 
 def _record(fields: Sequence[str]) -> Class:
-    record = Class(ast.parse("class Record: pass").body[0], [], Namespace())  # type: ignore[arg-type]
+    (definition,) = ast.parse("class Record: pass").body
+    assert isinstance(definition, ast.ClassDef)
+    record = Class(definition, [], Namespace())
     record.fields = list(fields)
     return record
 

@@ -123,8 +123,9 @@ def _query_test(m: Machine, data: Data, text: object) -> Value | None:
 @function("numpy", "setdiff1d delete")
 def _without(call: Call, name: str) -> Value:
     m, value, removed = call.m, call.get(0, "arr", "ar1"), call.get(1, "obj", "ar2") or Derived()
-    is_range = type(value) is Range
-    table = positions_up_to(m, value.start, value.stop) if is_range else table_of(m, value)  # type: ignore[union-attr]
+    table = (
+        positions_up_to(m, value.start, value.stop) if type(value) is Range else table_of(m, value)
+    )
     if table is None:
         return Derived(history_of(m, call.values), names=True)
     drop = without_rows if across_rows(call.get(2, "axis")) else drop_columns

@@ -29,8 +29,8 @@ def _stage(entry: Value) -> Value:
     """The estimator in a `(name, estimator)` pair."""
     if type(entry) is Either:
         return Either(tuple(map(_stage, entry.options)))
-    is_pair = type(entry) is Seq and len(entry.content.known) > 1
-    return entry.content.known[1] if is_pair else entry  # type: ignore[attr-defined]
+    known = entry.content.known if type(entry) is Seq else ()
+    return known[1] if len(known) > 1 else entry
 
 
 def _is_model(stage: Value) -> bool:

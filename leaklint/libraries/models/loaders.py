@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from leaklint.flow.classes import Instance
@@ -147,7 +148,7 @@ def _random_split(call: Call, name: str) -> Value:
     count = len(lengths.items(m).known) or 2
     tables = [table for table in whole.contents(m) if table]
     division = split(m, tables, name, lengths.key(), call.get(2, "generator"), sides=count)
-    return list_of(whole.changed(lambda t, n=n: side(t, division, n)) for n in range(count))  # type: ignore[misc]
+    return list_of(whole.changed(partial(side, division=division, number=n)) for n in range(count))
 
 
 @family("torchvision.datasets")

@@ -1,0 +1,111 @@
+"""Find the handler for a qualified name."""
+
+from __future__ import annotations
+
+import builtins
+from functools import cache, partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from leaklint.flow.data import Data
+from leaklint.flow.values import Value
+from leaklint.libraries import catalogue
+from leaklint.libraries.catalogue import entries
+from leaklint.libraries.data import (
+    recoding,
+)
+from leaklint.libraries.data.tables import as_table
+from leaklint.libraries.models import predictors, splitting, transformers
+from leaklint.libraries.registry import FAMILIES, FUNCTIONS, FunctionHandler
+
+if TYPE_CHECKING:
+    from leaklint.flow.call import Call
+
+# These enter their handlers in the registry as they are imported.
+for _module in (
+    *("data.grouping", "data.ordering", "data.schema", "data.tsfresh", "data.windows"),
+    *("files", "models.boosting", "models.chained", "models.composites"),
+):
+    import_module(f"leaklint.libraries.{_module}")
+
+_ALIASES = {
+    "tensorflow.keras": "keras",
+    "tensorflow.python.keras": "keras",
+    "tf_keras": "keras",
+    "modin.pandas": "pandas",
+    "cudf": "pandas",
+    "jax.numpy": "numpy",
+}
+# A project's own module is as likely to bear these names as the library is.
+_COMMON_WORDS = frozenset({"datasets", "statistics", "logging", "copy", "io", "random"})
+_PACKAGES = frozenset(
+    name.partition(".")[0] for name in (*catalogue.ENTRIES, *FUNCTIONS, *FAMILIES)
+)
+
+
+def _canonical(name: str) -> str:
+    for alias, real in _ALIASES.items():
+        if name.startswith(f"{alias}."):
+            return real + name.removeprefix(alias)
+    return name
+
+
+@cache
+def handler_for(name: str) -> FunctionHandler | None:
+    name = _canonical(name)
+    package, *_, last = name.split(".") if "." in name else (name, "")
+    entry = catalogue.lookup(name)
+    if entry is not None:
+        return partial(_catalogued, entry, package == "pyspark")
+    if f"{package}.{last}" in FUNCTIONS:
+        return FUNCTIONS[f"{package}.{last}"]
+    # Other libraries' namesakes of scikit-learn's steps do what those do.
+    namesake = None if package in _PACKAGES else catalogue.lookup(f"sklearn.{last}")
+    if isinstance(namesake, entries.Transformer | entries.Splitter):
+        return partial(_catalogued, namesake, False)
+    while name and name not in FAMILIES:
+        name = name.rpartition(".")[0]
+    return FAMILIES.get(name)
+
+
+def _catalogued(entry: entries.Entry, in_spark: bool, call: Call, name: str) -> Value:
+    made: Value
+    match entry:
+        case entries.Scaling():
+            return recoding.scaled(call, name, entry)
+        case entries.Splitter():
+            return splitting.Splitter(name, entry, transformers.parameters(call, entry.positional))
+        case entries.Sampler():
+            return transformers.Sampler(call, name, entry)
+        case entries.Transformer():
+            made = transformers.Transformer(call, name, entry)
+        case entries.Model(searches=True):
+            made = predictors.Search(call, name, entry)
+        case entries.Model(outcome_first=True):
+            made = predictors.Regression(call, name, entry)
+        case entries.Model():
+            made = predictors.Model(call, name, entry)
+    return predictors.SparkStage(name, {"stage": made}) if in_spark else made
+
+
+def declared_step(learns: entries.Learns, call: Call, name: str) -> Value:
+    """A team's own class, or its function that takes the data."""
+    if not (call.args and type(call.args[0]) is Data and name[0].islower()):
+        return transformers.Transformer(call, name, entries.Transformer(learns))
+    table = as_table(call.m, call.args[0])
+    data = Data(table.with_columns(table.columns.some()))
+    return recoding.scaled(call.without_first().with_first(data), name, entries.Scaling(learns))
+
+
+def is_library(package: str) -> bool:
+    return package in _PACKAGES and package not in _COMMON_WORDS
+
+
+def is_exported(module: str, name: str) -> bool:
+    """Whether `from module import *` binds a name that we know what to do with."""
+    if hasattr(builtins, name):
+        return False  # The built-in function is modelled as its namesakes are.
+    handler = handler_for(f"{module}.{name}")
+    # A handler for a whole module says nothing of which names the module has.
+    for_any_name = handler is handler_for(f"{module}.")
+    return handler is not None and (not for_any_name or name.endswith(("_score", "_error")))

@@ -69,7 +69,10 @@ class _Borrower:
         words = set(held.lower().split("_"))
         self.candidates = sorted(
             lineage.descendants(training, at),
-            key=lambda name: -len(words & set(name.lower().split("_"))),
+            key=lambda name: (
+                "train" not in name.lower(),
+                -len(words & set(name.lower().split("_"))),
+            ),
         )
         self.named: dict[str, str] = {}
 
@@ -173,6 +176,7 @@ def _above_loop(
     if len(partners) != 1 or rebound or len(members) != len(items):
         raise NoFix("it is not certain which of the loop's tables holds the training rows")
     training, named = origins[partners.pop()], dict[str, str]()
+    lineage.require_last_holdout(loop, training)
     for each in wanted:
         read = _columns(at, each, part)
         states = {_shapes(lineage.history(loop, name, read), _is_fill(at)) for name in members}

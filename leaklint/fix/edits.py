@@ -26,7 +26,7 @@ class Plan:
         self._removed: dict[Cell, set[int]] = defaultdict(set)
         self._above: dict[tuple[Cell, int], list[str]] = defaultdict(list)
         self._below: dict[tuple[Cell, int], list[str]] = defaultdict(list)
-        self._imported: set[str] = set()
+        self._imported: dict[str, tuple[Statement, bool, set[str]]] = {}
         self._named: set[str] = set()
 
     def replace(self, statement: Statement, replacements: Replacements) -> None:
@@ -66,30 +66,21 @@ class Plan:
         package = module.partition(".")[0]
         free = self.code.imports.get(name) == wanted or self.code.fresh(name) == name
         alias = name if free else self.code.fresh(f"{package}_{name}")
-        if wanted not in self._imported:
-            self._imported.add(wanted)
-            line = f"from {module} import {name}" + ("" if free else f" as {alias}")
-            self._add_import(line, wanted, imports, outermost)
+        place = self._imported.setdefault(
+            module, (*_place_of_import(wanted, imports, outermost), set())
+        )
+        place[2].add(name if free else f"{name} as {alias}")
+        place[0].require_own_lines()
         return alias
 
-    def _add_import(
-        self,
-        line: str,
-        wanted: str,
-        imports: list[tuple[Statement, dict[str, str]]],
-        user: Statement,
-    ) -> None:
-        """Beside its package's other imports, in their order."""
-        package = wanted.partition(".")[0] + "."
-        kin = [(s, full) for s, names in imports for full in names.values() if package in full]
-        sooner = [each for each, full in kin if full < wanted]
-        if sooner or (imports and not kin):
-            self.insert_after(sooner[-1] if sooner else imports[-1][0], [line])
-        else:
-            self.insert_before(kin[0][0] if kin else user, [line])
-
     def texts(self) -> dict[int | None, str]:
-        """The new text of each cell that changes, by its number."""
+        """The new text of each cell that changes, by its number. It finishes the plan."""
+        while self._imported:
+            module = max(self._imported)
+            neighbour, is_below, names = self._imported.pop(module)
+            key = neighbour.cell, neighbour.last_line if is_below else neighbour.node.lineno
+            line = f"from {module} import {', '.join(sorted(names))}"
+            (self._below if is_below else self._above)[key].insert(0, line)
         cells = {each.cell for each in self._replaced} | self._removed.keys()
         cells |= {cell for cell, _ in (*self._above, *self._below)}
         return {cell.number: self._text(cell) for cell in cells}
@@ -138,6 +129,19 @@ def dedented(statement: Statement, text: str) -> str:
 
 def _indented(lines: Iterable[str], indent: str) -> list[str]:
     return [indent + row if row else row for line in lines for row in line.split("\n")]
+
+
+def _place_of_import(
+    wanted: str, imports: list[tuple[Statement, dict[str, str]]], user: Statement
+) -> tuple[Statement, bool]:
+    """Its neighbour among the package's other imports, and whether it goes below that."""
+    package = wanted.partition(".")[0] + "."
+    kin = [(s, full) for s, names in imports for full in names.values() if full.startswith(package)]
+    if sooner := [each for each, full in kin if full < wanted]:
+        return sooner[-1], True
+    if kin:
+        return kin[0][0], False
+    return (imports[-1][0], True) if imports else (user, False)
 
 
 def _rewrite(lines: dict[int, str], statement: Statement, replacements: Replacements) -> None:

@@ -47,7 +47,9 @@ class Learner:
     @property
     def nickname(self) -> str:
         """What people call such an object."""
-        snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.title).lower().removeprefix("make_")
+        snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.title).lower()
+        if self.title in _COMPOSITES:
+            return "preprocessor"
         if isinstance(self.entry, Transformer) and self.entry.learns == "columns":
             return "selector"
         return next((name for name in _NICKNAMES if snake.endswith(name)), snake)

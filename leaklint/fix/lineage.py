@@ -2,16 +2,17 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from leaklint.fix import columns, learners, splits, syntax
-from leaklint.fix.code import Code, Statement
+from leaklint.fix import columns, learners, readers, splits, syntax
+from leaklint.fix.code import Code, NoFix, Statement
 from leaklint.fix.columns import Columns
 
 _JOINS = {"pandas.concat", "numpy.vstack", "numpy.concatenate"}
+_READERS = ("pandas.read_", "numpy.load", "numpy.genfromtxt")
 _APPLIES = (*learners.FITS, "transform", *learners.RESAMPLES)
 
 
@@ -194,8 +195,10 @@ def labelled_table(code: Code) -> Origin | None:
         if syntax.method(call) == "fit" and len(call.args) > 1
     } - {None}
     if not found:
-        reads = (each for each in code.statements if each.target and "read_csv" in each.words)
-        found = {Origin(s, s.target or "") for s in reads if "train" in s.text(s.node).lower()}
+        named = (
+            each for each in code.statements if each.target and "train" in each.lines[0].lower()
+        )
+        found = {Origin(each, each.target or "") for each in named if _is_read(each)}
     return found.pop() if len(found) == 1 else None
 
 
@@ -204,8 +207,13 @@ def _table(at: Statement, node: ast.expr) -> Origin | None:
     found = origin(at, name.id) if name else None
     if found and (pair := found.pair):
         return _table(found.at, pair[0].whole)
-    is_read = found and found.at.target and not joined(found.at, found.at.value)
-    return found if is_read else None
+    return found if found and _is_read(found.at) else None
+
+
+def _is_read(at: Statement) -> bool:
+    return bool(at.target) and any(
+        at.code.qualified(call.func).startswith(_READERS) for call in syntax.calls(at.node)
+    )
 
 
 def descendants(start: Origin, until: Statement) -> list[str]:
@@ -258,25 +266,41 @@ def further_holdouts(
 ) -> Iterator[Statement]:
     """The later statements that split or fold the rows of some variables."""
     live = set(names)
-    for leaf in (
-        leaf for each in after.later() if not each.is_definition for leaf in each.leaves()
-    ):
-        reads = [use for name in live for use in leaf.uses(name) if isinstance(use.ctx, ast.Load)]
+    for at in _with_inner(after.later()):
+        uses = [use for name in live for use in readers.in_header(at, at.uses(name))]
+        reads = [use for use in uses if isinstance(use.ctx, ast.Load)]
         passed = any(use not in known for use in reads)
-        if (passed and _holds_out(leaf)) or (
-            (passed or any(map(leaf.reaches, live))) and any(map(_holds_out, leaf.helpers))
-        ):
-            yield leaf
-        if isinstance(leaf.node, ast.Assign) and (reads or not leaf.words.isdisjoint(live)):
-            for name in filter(leaf.binds, leaf.names):
-                if source(leaf, assigned(leaf, name)) in reads:
+        own = at.node.iter if isinstance(at.node, ast.For) else at.node
+        if passed and (not at.blocks or own is not at.node) and _holds_out(at, own):
+            yield at
+        elif not at.blocks and (passed or any(map(at.reaches, live))):
+            yield from [at] * any(_holds_out(helper, helper.node) for helper in at.helpers)
+        if isinstance(at.node, ast.Assign) and uses:
+            for name in filter(at.binds, at.names):
+                if source(at, assigned(at, name)) in reads:
                     live.add(name)
-                elif leaf.block is after.block:
+                elif at.block is after.block:
                     live.discard(name)
 
 
-def _holds_out(at: Statement) -> bool:
-    for call in syntax.calls(at.node):
+def require_last_holdout(after: Statement, name: str) -> None:
+    if again := next(further_holdouts(after, [name]), None):
+        raise held_out_again(again)
+
+
+def held_out_again(at: Statement) -> NoFix:
+    return NoFix(f"{at.place} holds out some of the training rows as well")
+
+
+def _with_inner(statements: Iterable[Statement]) -> Iterator[Statement]:
+    for at in statements:
+        if not at.is_definition:
+            yield at
+            yield from _with_inner(each for block in at.blocks for each in block)
+
+
+def _holds_out(at: Statement, node: ast.AST) -> bool:
+    for call in syntax.calls(node):
         made = learners.learner(at, syntax.receiver(call)) if syntax.method(call) == "fit" else None
         if (
             splits.scores_folds(at, call)

@@ -23,7 +23,7 @@ def below_split(at: Statement, call: ast.Call) -> Plan:
             part = _training_member(plan, at, whole, members)
         else:
             part = _training_part(at, whole)
-        _require_last_holdout(at, part.id)
+        lineage.require_last_holdout(at, part.id)
         replacements |= dict.fromkeys(_repeats(data, whole), part.id)
     _learn_from(plan, at, call, replacements)
     return plan
@@ -45,7 +45,7 @@ def above_cut(at: Statement, call: ast.Call, split: splits.Split) -> Plan:
             "the table was not joined for the purpose, so other code may rely on its values"
         )
     _require_same_rows(at, whole.id, side)
-    _require_last_holdout(split.statements[-1], side.target.id)
+    lineage.require_last_holdout(split.statements[-1], side.target.id)
     end = _known_at(at, side.at, rows.upper)
     replacements: dict[ast.AST, str] = {}
     for each in data:
@@ -164,11 +164,6 @@ def _require_unchanged(since: Statement, at: Statement, whole: ast.Name, part: s
                 each.binds(name) and columns.overlap(columns.used(each, name) or None, read)
             ):
                 raise NoFix(f"{each.place} changes `{name}` before this step")
-
-
-def _require_last_holdout(after: Statement, name: str) -> None:
-    if again := next(lineage.further_holdouts(after, [name]), None):
-        raise NoFix(f"{again.place} holds out some of the training rows as well")
 
 
 def _require_same_rows(at: Statement, name: str, side: splits.Side) -> None:

@@ -60,7 +60,9 @@ class PipelineWriter:
         if fits or is_nested:
             self._plan.replace(at, {estimator: text})
             return
-        name = self._plan.fresh("pipeline")
+        name = self._plan.fresh(
+            f"{estimator.id}_pipeline" if isinstance(estimator, ast.Name) else "pipeline"
+        )
         self._plan.insert_before(
             at, [_call(f"{name} = {opening}", items, closing, _WIDTH - len(at.indent))]
         )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from leaklint.findings import Finding, Span
-from leaklint.fix import learners, narrow, splits, syntax
+from leaklint.fix import learners, lineage, narrow, splits, syntax
 from leaklint.fix.borrow import borrow, borrow_by_group
 from leaklint.fix.code import Code, NoFix, Statement
 from leaklint.fix.edits import Plan
@@ -73,15 +73,15 @@ class Planner:
 
 
 def _above(at: Statement, call: ast.Call, split: splits.Split) -> list[Plan]:
+    if not split.call:
+        with suppress(NoFix):
+            return [narrow.above_cut(at, call, split)]
     try:
         return _move_below(at, call, split)
     except NoFix as refusal:
-        with suppress(NoFix):
-            return (
-                _fold_then_move(at, call, split)
-                if split.call
-                else [narrow.above_cut(at, call, split)]
-            )
+        if split.call and syntax.method(call) in learners.FITS:
+            with suppress(NoFix):
+                return _fold_then_move(at, call, split)
         raise refusal from None
 
 
@@ -100,12 +100,8 @@ def _move_below(at: Statement, call: ast.Call, split: splits.Split) -> list[Plan
                 if syntax.method(moved) == syntax.method(call):
                     with suppress(NoFix):
                         return [plan, into_pipeline(each, moved)]
-                    raise _held_out_again(plan.held_out_again)
-    raise _held_out_again(plan.held_out_again)
-
-
-def _held_out_again(at: Statement) -> NoFix:
-    return NoFix(f"{at.place} holds out some of the training rows as well")
+                    raise lineage.held_out_again(plan.held_out_again)
+    raise lineage.held_out_again(plan.held_out_again)
 
 
 def _fold_then_move(at: Statement, call: ast.Call, split: splits.Split) -> list[Plan]:

@@ -104,6 +104,8 @@ class Reading:
     def _require_fixed(self, node: ast.AST, but: list[ast.expr]) -> None:
         """Another variable with an entry for each row would not be split along with the data."""
         inside = {each for mention in but for each in ast.walk(mention)}
+        if any("random" in syntax.spelling(call.func) for call in syntax.calls(node)):
+            raise NoFix(f"{self.at.place} draws a random value, and each part would get another")
         for use in syntax.variables(node):
             if use not in inside and use.id not in self.learned and not is_fixed(self.at, use):
                 raise NoFix(f"{self.at.place} also reads `{use.id}`, which is not split")

@@ -3,11 +3,13 @@
 import json
 import sys
 
+from leaklint.flow import reuse
 from leaklint.flow.functions import DEEPEST_CALL
 from leaklint.flow.machine import MOST_STEPS
 from leaklint.flow.program import MOST_STEPS_IN_ALL
 from leaklint.source import limits
 
+from .blow_ups import BLOW_UPS
 from .capped import IMPORTS, LEAK, check_capped, rules, then_a_leak
 
 NEIGHBOUR = {"neighbour.py": then_a_leak("")}
@@ -66,6 +68,12 @@ def test_depth_of_calls(tmp_path):
     assert rules(found["within.py"]) == ["LK001"]
     assert rules(found["past.py"]) == ["LK000", "LK001"]
     assert_names_limit(found["past.py"], f"{DEEPEST_CALL} deep", "warning")
+
+
+def test_ways_to_call_one_function(tmp_path):
+    found = check_capped(tmp_path, {"past.py": then_a_leak(BLOW_UPS["calls_with_new_text"])})
+    assert rules(found["past.py"]) == ["LK000", "LK001"]
+    assert_names_limit(found["past.py"], f"{reuse.MOST_UNLIKE_CALLS} ways", "warning")
 
 
 def test_sizes(tmp_path):

@@ -1,12 +1,14 @@
 """Writes a pipeline of some steps and a model."""
 
 import ast
+import re
 from itertools import combinations, takewhile
 
-from leaklint.fix import columns, syntax
+from leaklint.fix import columns, learners, syntax
 from leaklint.fix.code import NoFix, Statement, between
 from leaklint.fix.edits import Plan, dedented
 from leaklint.fix.stages import Stage
+from leaklint.libraries.catalogue.entries import Model
 
 _WIDTH = 88
 
@@ -18,6 +20,8 @@ class PipelineWriter:
     def wrap(self, estimator: ast.expr, chain: list[Stage], *, labelled: bool) -> None:
         """A `labelled` pipeline calls the estimator "model"."""
         at, plan = self._at, self._plan
+        if chain[0].applied.key:
+            self._require_any_order(estimator, chain)
         steps = self._steps(chain)
         named = [f'("{label}", {step})' for label, step in steps.items()]
         resamples = any(stage.resampled_outcome for stage in chain)
@@ -49,6 +53,19 @@ class PipelineWriter:
                 [*steps.values(), model],
                 ")",
             )
+
+    def _require_any_order(self, estimator: ast.expr, chain: list[Stage]) -> None:
+        """A column transformer gives an array, with the columns in another order."""
+        model = learners.learner(self._at, estimator)
+        options = [each.arg or "" for each in model.constructor.keywords] if model else []
+        is_plain = model and isinstance(model.entry, Model) and not model.entry.wraps
+        names_columns = any(re.search("cat|constraint|^$", option) for option in options)
+        if (
+            not is_plain
+            or names_columns
+            or any(not s.applied.key and not s.made.entry for s in chain)
+        ):
+            raise NoFix("what follows the step may need the columns' names or order")
 
     def _put(self, estimator: ast.expr, opening: str, items: list[str], closing: str) -> None:
         """In the estimator's place if there is room, and otherwise on lines of its own."""

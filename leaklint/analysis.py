@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from leaklint.declarations import Declarations
 from leaklint.findings import Finding
@@ -72,7 +72,7 @@ def _deep_recursion() -> Iterator[None]:
 def _unfinished(site: Site, reason: str) -> Finding:
     rule = RULES["LK000"]
     return Finding(
-        **asdict(site.span()),
+        **site.span().fields(),
         rule=rule.code,
         name=rule.name,
         level="warning",

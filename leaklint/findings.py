@@ -1,7 +1,7 @@
 """What leaklint reports, as plain data."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Level = Literal["error", "warning"]
 
@@ -23,6 +23,10 @@ class Span:
     """The column after the last character."""
     source: str = ""
     """The text of `line`, as the user wrote it."""
+
+    def fields(self) -> dict[str, Any]:
+        """The arguments that make a finding or a step of a trace at this place."""
+        return {name: getattr(self, name) for name in Span.__dataclass_fields__}
 
     @property
     def place(self) -> tuple[str, int, int, int]:

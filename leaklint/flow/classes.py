@@ -11,7 +11,7 @@ from leaklint.flow import expressions, statements
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.call import Call
 from leaklint.flow.containers import collected, counter, tuple_of
-from leaklint.flow.functions import Bound, Function, Method
+from leaklint.flow.functions import Bound, Function
 from leaklint.flow.scope import Namespace, Scope
 from leaklint.flow.values import NONE, Const, Derived, External, Items, Value
 
@@ -122,7 +122,7 @@ class Instance(Value):
             return self.of
         member = self.of.find(name)
         if isinstance(member, Function) and member.binding == "instance":
-            return Method(self, name)
+            return OwnMethod(self, name)
         if member is not None:
             return self.bound(m, member)
         if self.model is not None and name.endswith("_"):
@@ -183,6 +183,17 @@ class Instance(Value):
 
     def truth(self) -> bool | None:
         return None if self.defines("__len__") or self.defines("__bool__") else True
+
+
+@dataclass(slots=True, eq=False)
+class OwnMethod(Value):
+    """A method of the class, whatever the instance comes to store under its name."""
+
+    receiver: Instance
+    name: str
+
+    def call(self, call: Call) -> Value:
+        return call.m.world.own_method(call, self.receiver, self.name)
 
 
 @dataclass(slots=True, eq=False)

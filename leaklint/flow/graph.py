@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from leaklint.flow.divisions import By, Division
@@ -51,6 +52,7 @@ class Graph:
         self._typed: dict[type[Step], list[Step]] = {}
         self._bits: dict[Site, int] = {}
         self._divisions: dict[tuple[By, Hashable], Division] = {}
+        self._toward: dict[Step, dict[Step, Step]] = {}
         self._columns: dict[tuple[Step, Hashable], Step] = {}
 
     def add(self, step: S) -> S:
@@ -109,12 +111,21 @@ class Graph:
         )
         return network
 
-    def path(self, start: Learn, end: Step) -> list[Step]:
-        """The shortest way that something learned takes to a later step."""
-        import networkx
+    def path(self, start: Learn, end: Step) -> Iterator[Step]:
+        """The steps between, on the shortest way that something learned takes to a later step."""
+        if end not in self._toward:
+            import networkx
 
-        between = [start, *upstream([end], self.mark_of(start))]
-        return networkx.shortest_path(self.network(between), start, end)
+            network = self.network(upstream([end], -FIRST_LEARNED))
+            edges = networkx.bfs_edges(network, end, reverse=True)
+            self._toward[end] = {earlier: later for later, earlier in edges}
+        step: Step = start
+        while (step := self._toward[end][step]) is not end:
+            yield step
+
+    @cached_property
+    def spans_files(self) -> bool:
+        return len({step.site.cell.path for step in self.steps}) > 1
 
 
 def upstream(steps: Iterable[Step], marks: int = -1, stop: tuple[Kind, ...] = ()) -> Iterator[Step]:

@@ -76,7 +76,7 @@ def _above(cut: Cut, other: Cut) -> bool:
 
 
 def _other_values(cut: Cut, other: Cut) -> bool:
-    """Whether one test asks for a value of a column and the other for a list, as stored folds do."""
+    """Whether one test asks for a value and the other for a list of them, as stored folds do."""
     mine, theirs = cut.division.key, other.division.key
     if not (
         isinstance(mine, Comparison) and isinstance(theirs, Comparison) and cut.side and other.side

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 
@@ -97,12 +97,7 @@ def _one_for_each_call(reports: list[Report]) -> list[Report]:
         best = by_call.setdefault(key, report)
         if best.predictors_only and not report.predictors_only:
             by_call[key] = replace(best, predictors_only=False)
-    by_line: dict[object, Report] = {}
-    for report in sorted(
-        by_call.values(), key=lambda each: (each.predictors_only, each.site.span().place)
-    ):
-        by_line.setdefault((report.site.span().place[:3], report.rule), report)
-    return list(by_line.values())
+    return list(by_call.values())
 
 
 def _finding(report: Report) -> Finding:
@@ -114,9 +109,9 @@ def _finding(report: Report) -> Finding:
         key = (
             span.place[:3] if role in ("learn", "apply", "note") else (span.place, role == "split")
         )
-        trace.setdefault(key, TraceStep(**asdict(span), role=role, label=label))
+        trace.setdefault(key, TraceStep(**span.fields(), role=role, label=label))
     return Finding(
-        **asdict(report.site.span()),
+        **report.site.span().fields(),
         rule=rule.code,
         name=rule.name,
         level=rule.level,

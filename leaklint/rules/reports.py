@@ -93,13 +93,15 @@ def used(use: Use) -> list[Stop]:
 def way(graph: Graph, start: Learn, end: Step | None) -> list[Stop]:
     """The places worth showing on the shortest path between two steps."""
     stops, files, applied = [], {start.site.cell.path}, False
-    for step in graph.path(start, end)[1:-1] if end else ():
+    for step in graph.path(start, end) if end else ():
         if isinstance(step, Apply) and not applied:
             stops.append(Stop(step.site, "apply", "what it learned changes the data here"))
             applied = True
         elif step.site.cell.path not in files and end and step.site.cell.path != end.site.cell.path:
             stops.append(Stop(step.site, "note", "the data passes through here"))
         files.add(step.site.cell.path)
+        if applied and not graph.spans_files:
+            break
     return stops
 
 

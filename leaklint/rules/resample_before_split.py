@@ -20,6 +20,8 @@ def check(program: Program) -> Iterator[Report]:
             cut.division.by in (By.CHANCE, By.POSITION) for cut in boundary.cuts
         ):
             continue  # A test of a column sends a row and its copies the same way.
+        if all(use.is_outcome for use in boundary.uses):
+            continue  # Simulated labels, drawn from a list of classes.
         for cut in boundary.held.cuts & boundary.training.cuts:
             copying = cut.division.key
             if cut.division.by is By.COPYING and isinstance(copying, Learn):

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -150,7 +150,7 @@ def _imports_of(name: str, source: "SourceFile") -> Iterator[TraceStep]:
         if found := statement.search(cell.text):
             line, start = cell.text.count("\n", 0, found.start()) + 1, found.start()
             span = cell.span(line, found.start(1) - start, line, len(found[0].encode()))
-            yield TraceStep(**asdict(span), role="note", label="imported here")
+            yield TraceStep(**span.fields(), role="note", label="imported here")
 
 
 def _where(error: Exception) -> str:

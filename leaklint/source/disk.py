@@ -8,6 +8,7 @@ import os
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from leaklint.source import limits
@@ -21,8 +22,13 @@ def is_notebook(path: str) -> bool:
 
 def shown(path: str) -> str:
     """A path as findings give it: relative to the working directory, with `/`."""
+    return _relative(path, os.getcwd())
+
+
+@lru_cache(maxsize=1024)
+def _relative(path: str, folder: str) -> str:
     with suppress(ValueError):  # On Windows, no relative path leads to another drive.
-        path = os.path.relpath(path)
+        path = os.path.relpath(path, folder)
     return path.replace(os.sep, "/")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from leaklint.flow.call import Call
+from leaklint.flow.classes import OwnMethod
 from leaklint.flow.columns import Columns
 from leaklint.flow.containers import Map, Seq, map_tables, tables_in
 from leaklint.flow.data import Data
@@ -41,7 +42,7 @@ _SYMBOLS = {
 
 
 def is_callable(value: Value | None) -> bool:
-    return isinstance(value, Function | Bound | Method | External)
+    return isinstance(value, Function | Bound | Method | OwnMethod | External)
 
 
 @method("abs round log log1p exp sqrt pow clip clamp add sub mul div subtract multiply divide")

@@ -11,7 +11,7 @@ from oracle.judge import judge
 
 from .support import fixed
 
-BATCH = int(os.environ.get("FIX_BATCH", "200"))
+BATCH = int(os.environ.get("FIX_BATCH", "300"))
 CHUNK = 100
 
 

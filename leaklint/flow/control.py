@@ -16,7 +16,7 @@ from leaklint.flow.heap import State
 from leaklint.flow.machine import OpenLoop
 from leaklint.flow.scope import Scope, Variable
 from leaklint.flow.steps import SCORED, Kind, Step
-from leaklint.flow.table import Table, both
+from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import NONE, Const, Derived, Items, Value
 
 if TYPE_CHECKING:
@@ -155,7 +155,8 @@ def _try_next_fold(m: Machine, item: Value, turn: Callable[[Value], bool], break
 
     def in_next_fold(table: Table) -> Table:
         rows = table.rows
-        if rows.parent and rows.cut and (fold := rows.cut.division.next_fold):
+        is_fold = table.form is Form.INDEX and not table.single
+        if is_fold and rows.parent and rows.cut and (fold := rows.cut.division.next_fold):
             return table.with_rows(rows.parent.take(fold.side(rows.cut.side)))
         return table
 

@@ -58,6 +58,8 @@ class Composite(Estimator):
         return dict_of({str(constant(pair[0])): pair[1] for pair in pairs if len(pair) > 1})
 
     def attribute(self, m: Machine, name: str) -> Value:
+        if name in ("transformers", "transformers_", "transformer_list"):
+            return self.params["steps"]
         return self._by_name() if name.startswith("named_") else super().attribute(m, name)
 
     def item(self, m: Machine, key: Value) -> Value:

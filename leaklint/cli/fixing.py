@@ -7,7 +7,7 @@ import click
 
 from leaklint.checking import Request
 from leaklint.cli import streams
-from leaklint.fix.mending import Mended, mend
+from leaklint.mend.mending import Mended, mend
 from leaklint.report.escaping import for_log
 from leaklint.report.result import Report
 from leaklint.report.wording import count, place

@@ -1,5 +1,5 @@
 """Turns findings into edits.
 
-Planning reads the syntax trees that the analysis already has, and is cheap enough to mark every
-fixable finding. `mending` carries the plans out, and lints each result before it is kept.
+Planning reads the syntax trees that the analysis already has, so a plain check can mark the
+findings that have a fix. An edit replaces a span of text and leaves all else as it was.
 """

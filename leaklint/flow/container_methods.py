@@ -75,7 +75,7 @@ def without(m: Machine, items: Items, others: Items) -> Items:
     known = tuple(item for item in items.known if item.key() not in removed)
     rest = items.rest
     if isinstance(rest, Derived):
-        rest = Derived(rest.step, names=rest.names, generic=True, excluded=rest.excluded | removed)
+        rest = rest.less(removed)
     elif rest is not None and others.rest is not None:
         rest = m.world.rows_without(m, rest, others.rest)
     sure = others.complete and all(type(item) is Const for item in others.known)

@@ -93,12 +93,26 @@ class Seq(Slot[Items], Value):
         else:
             m.heap.write(self, with_rest(m, items, collected(m, value)))
 
+    def delete_item(self, m: Machine, key: Value) -> None:
+        items, index = self.content, constant(key)
+        if (
+            isinstance(index, int)
+            and items.rest is None
+            and -len(items.known) <= index < len(items.known)
+        ):
+            gone = index % len(items.known)
+            m.heap.write(self, items._replace(known=items.known[:gone] + items.known[gone + 1 :]))
+        else:
+            m.heap.write(self, items._replace(exact=False))
+
     def append(self, m: Machine, value: Value) -> None:
         items = self.content
         if m.guard and type(value) in (Const, Derived):
             items = items._replace(history=both(m, items.history, m.guard))
-        in_open_loop = m.open_loop is not None and self.born < m.open_loop.began
-        if in_open_loop:
+        if m.open_loop is not None and self.born < m.open_loop.began:
+            skipped = m.loop is None or any(exits.states for exits in m.loop)
+            exact = items.exact and len(m.arms) == m.open_loop.arms and not skipped
+            items = items._replace(exact=exact)
             items = with_rest(m, items, collected(m, value))
         elif items.rest is not None or len(items.known) > _MOST_KNOWN:
             items = with_rest(m, items, value)

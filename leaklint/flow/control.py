@@ -182,7 +182,8 @@ def comprehend(m: Machine, clauses: Sequence[ast.comprehension], add: Callable[[
         if not tests:
             return run(number + 1)
         test = expressions.evaluate(m, tests[0])
-        _exclude_names(m, clause.target, test)
+        if _excludes_names(m, clause.target, test):
+            return keep(clause, tests[1:], number)
         return branch(m, test, lambda: keep(clause, tests[1:], number), lambda: True)
 
     outer = m.scope
@@ -191,14 +192,16 @@ def comprehend(m: Machine, clauses: Sequence[ast.comprehension], add: Callable[[
     m.scope = outer
 
 
-def _exclude_names(m: Machine, target: ast.expr, test: Value) -> None:
-    """After `for name in columns if name != "id"`, the name is not "id"."""
-    if isinstance(target, ast.Name) and type(test) is Derived and test.excluded:
-        name = m.scope.get(target.id)
-        if type(name) is Derived:
-            excluded = name.excluded | test.excluded
-            narrowed = Derived(name.step, names=name.names, generic=True, excluded=excluded)
-            m.scope.bind(m, target.id, narrowed)
+def _excludes_names(m: Machine, target: ast.expr, test: Value) -> bool:
+    """After `for name in columns if name != "id"`, the name is not "id".
+
+    Tells whether that is all that the test asks.
+    """
+    name = m.scope.get(target.id) if isinstance(target, ast.Name) else None
+    if not (type(name) is Derived and type(test) is Derived and test.excluded):
+        return False
+    assignment.assign(m, target, name.less(test.excluded))
+    return isinstance(test.term, tuple) and test.term[1][1] == name.key()
 
 
 def forget_counts(m: Machine, node: ast.While) -> None:

@@ -12,6 +12,7 @@ from leaklint.flow.table import both
 
 if TYPE_CHECKING:
     from leaklint.flow.call import Call
+    from leaklint.flow.columns import Columns
     from leaklint.flow.machine import Machine
     from leaklint.flow.steps import Step
 
@@ -167,7 +168,7 @@ class Number(Value):
 class Derived(Value):
     """An unknown value that has no rows, such as a statistic, a score or a list of names."""
 
-    __slots__ = ("excluded", "generic", "names", "step", "term")
+    __slots__ = ("all_of", "excluded", "generic", "names", "step", "term")
 
     def __init__(
         self,
@@ -177,6 +178,7 @@ class Derived(Value):
         names: bool = False,
         generic: bool = False,
         excluded: frozenset[Hashable] = frozenset(),
+        all_of: Columns | None = None,
     ) -> None:
         self.step = step
         self.term = term
@@ -186,6 +188,18 @@ class Derived(Value):
         """It stands for each item of a collection in turn."""
         self.excluded = excluded
         """Names that it surely does not hold."""
+        self.all_of = all_of
+        """The columns of which it holds every name that is not excluded."""
+
+    def less(self, names: Iterable[Hashable], *, generic: bool | None = None) -> Derived:
+        """The same names, without some."""
+        return Derived(
+            self.step,
+            names=self.names,
+            generic=self.generic if generic is None else generic,
+            excluded=self.excluded.union(names),
+            all_of=self.all_of,
+        )
 
     def varied(self, step: Step | None, *, generic: bool = False) -> Derived:
         return Derived(step, names=self.names, generic=generic, excluded=self.excluded)
@@ -200,7 +214,7 @@ class Derived(Value):
         return m.world.look_up(m, self, key)
 
     def items(self, m: Machine) -> Items:
-        return Items(rest=self.varied(self.step, generic=True))
+        return Items(rest=self.less((), generic=True))
 
     def history(self, m: Machine) -> Step | None:
         return self.step

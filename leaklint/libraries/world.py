@@ -23,7 +23,7 @@ from leaklint.libraries.data import (
     row_keys,
     storing,
 )
-from leaklint.libraries.data.tables import as_table, has_rows
+from leaklint.libraries.data.tables import as_table, has_rows, labels_in
 from leaklint.libraries.memory import Memory
 from leaklint.libraries.models import networks, own, splitting
 from leaklint.libraries.registry import FUNCTIONS, METHODS, FunctionHandler
@@ -124,6 +124,10 @@ class Libraries:
         if name == "backward":
             networks.backward(m, receiver)
             return NONE
+        if receiver.all_of and name in ("tolist", "to_list", "copy"):
+            return Seq(receiver.items(m))
+        if receiver.names and name in ("drop", "difference") and (gone := labels_in(call.get(0))):
+            return receiver.less(gone)
         if any(map(has_rows, call.values)):
             # An estimator that came from somewhere out of sight.
             stand_in = self.memory.stand_ins.setdefault(receiver, m.unknown())

@@ -99,7 +99,7 @@ def _influences(
             continue
         seen.add(visit)
         if isinstance(step, Apply):
-            if (rows and disjoint(rows, step.rows)) or not placing.isdisjoint(step.cuts):
+            if (rows and _passes_by(step, rows)) or not placing.isdisjoint(step.cuts):
                 continue
             # A statistic that is spread over its group and then fills gaps is a fill.
             effect = effect if apply is not None and step.effect == "values" else step.effect
@@ -113,6 +113,12 @@ def _influences(
         elif step.kind in (Kind.ASSIGN, Kind.COLUMN) and effect != "filter":
             effect = "values"
         pending.extend([(parent, rows, apply, effect) for parent in step.parents])
+
+
+def _passes_by(apply: Apply, rows: Rows) -> bool:
+    """Whether a change misses these rows. A cut of a join may hold none of the changed part."""
+    one_part = rows.joined and apply.rows.sources < rows.sources
+    return disjoint(rows, apply.rows) or (one_part and not overlap(rows, apply.rows))
 
 
 def _placing_cuts(boundaries: Boundaries) -> set[Cut]:

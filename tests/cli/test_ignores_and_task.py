@@ -1,4 +1,3 @@
-
 import pytest
 from cli_samples import CLEAN, FEATURES, FIT, HEAD, LEAKY, TAIL, TRAIN, commented, notebook
 

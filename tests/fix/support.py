@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leaklint import checking
-from leaklint.fix.mending import Mended, mend
+from leaklint.mend.mending import Mended, mend
 
 PRELUDE = """\
 import numpy as np

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from leaklint.cli import main
-from leaklint.fix import planning, saving
+from leaklint.fix import planning
+from leaklint.mend import saving
 
 LEAKY = """\
 import pandas as pd

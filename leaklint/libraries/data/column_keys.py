@@ -106,7 +106,17 @@ def _some(columns: Columns, key: Value) -> Columns:
             for label in columns.named
             if isinstance(label, Position) and _outside(label.number, known)
         ]
-    return (columns.drop(excluded) if excluded else columns).some()
+    left = columns.drop(excluded) if excluded else columns
+    return left if _names_all_but_some(columns, key) else left.some()
+
+
+def _names_all_but_some(columns: Columns, key: Value) -> bool:
+    if type(key) is Seq:
+        key = key.content.rest if key.content.exact and key.content.rest else key
+    elif type(key) is Derived and key.generic:
+        return False
+    listed = key.all_of if type(key) is Derived else None
+    return listed is not None and listed.certain and columns.named.keys() <= listed.named.keys()
 
 
 def _outside(number: int, span: slice) -> bool:
@@ -133,7 +143,9 @@ def column_names(table: Table) -> Value:
     columns = table.columns
     if columns.listed and columns.named and all(isinstance(name, str) for name in columns.named):
         return Seq(Items(tuple(map(Const, columns.named)), history=table.selection))
-    return Derived(table.selection, ("columns", columns), names=True, excluded=columns.dropped)
+    return Derived(
+        table.selection, ("columns", columns), names=True, excluded=columns.dropped, all_of=columns
+    )
 
 
 def note_aligned(table: Table) -> None:

@@ -17,6 +17,7 @@ from leaklint.flow.table import Form, Table, both
 from leaklint.flow.values import Derived, Value, constant, history_of
 from leaklint.libraries.data.row_keys import index_mask
 from leaklint.libraries.data.sampling import copied
+from leaklint.libraries.data.summaries import Summary
 from leaklint.libraries.data.tables import (
     as_table,
     firm,
@@ -101,7 +102,12 @@ def beside(m: Machine, tables: list[Table], others: list[Value]) -> Table:
 def _concatenate(call: Call, name: str) -> Value:
     m, listed = call.m, call.get(0, "objs", "arrays", "tup", "tensors", "blocks")
     tables, others = _operands(m, listed)
+    keys = labels_in(call.get(None, "keys")) or (
+        list(listed.content) if type(listed) is Map else []
+    )
     if not tables:
+        if len(keys) == len(others) and call.constant(1, "axis") == 1:
+            return Summary(dict(zip(keys, others, strict=True)))
         return Derived(history_of(m, call.values), names=True)
     axis = constant(call.get(1, "axis", "dim"), 0)
     vectors = all(table.columns.only for table in tables)
@@ -118,9 +124,6 @@ def _concatenate(call: Call, name: str) -> Value:
     if (sideways and not end_to_end) or axis not in (0, "index", "rows"):
         return Data(beside(m, tables, others))
     joined = below(m, tables, name)
-    keys = labels_in(call.get(None, "keys")) or (
-        list(listed.content) if type(listed) is Map else []
-    )
     if len(keys) == len(tables):
         joined.rows.keys = {key: table.rows for key, table in zip(keys, tables, strict=True)}
     return Data(joined)

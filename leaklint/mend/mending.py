@@ -9,11 +9,11 @@ from pathlib import Path
 
 from leaklint.checking import Request
 from leaklint.findings import Finding
-from leaklint.fix import saving
 from leaklint.fix.code import NoFix
-from leaklint.fix.linter import Linter
 from leaklint.fix.marking import FIXED_RULES
 from leaklint.fix.planning import Fix, Planner
+from leaklint.mend import saving
+from leaklint.mend.linter import Linter
 from leaklint.settings import absolute
 from leaklint.source.disk import shown
 from leaklint.source.files import parse

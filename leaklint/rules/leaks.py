@@ -47,10 +47,14 @@ class _Suspects:
     """Tells which places learn from any of some held-out rows."""
 
     def __init__(self, graph: Graph) -> None:
+        self._graph = graph
         self._rows_read: dict[int, set[Rows]] = defaultdict(set)
         for learn in (*graph.all(Learn), *graph.all(Train)):
             self._rows_read[graph.mark_of(learn).bit_length()].add(learn.rows)
         self._answers: dict[Rows, tuple[int, int]] = {}
+
+    def runs_once(self, learn: Learn) -> bool:
+        return len(self._rows_read[self._graph.mark_of(learn).bit_length()]) == 1
 
     def among(self, marks: int, held: Rows) -> int:
         asked, suspects = self._answers.get(held, (FIRST_LEARNED - 1, 0))
@@ -84,7 +88,9 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
                 if overlap(in_runs_of(learn.rows, learn, apply), boundary.held):
                     leak = Leak(learn, apply, effect, boundary, use)
                     if not _harmless(leak, graph) and not _out_of_fold(leak, folds):
-                        found[kind] |= graph.mark_of(learn)
+                        # A helper that leaks here may yet be a refit where it is given other rows.
+                        if leak.refit or not use.on_held_side or suspects.runs_once(learn):
+                            found[kind] |= graph.mark_of(learn)
                         yield leak
 
 

@@ -17,7 +17,7 @@ from leaklint.flow.machine import OpenLoop
 from leaklint.flow.scope import Scope, Variable
 from leaklint.flow.steps import SCORED, Kind, Step
 from leaklint.flow.table import Form, Table, both
-from leaklint.flow.values import NONE, Const, Derived, Items, Value
+from leaklint.flow.values import NONE, Const, Derived, Items, Value, constant, is_number
 
 if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
@@ -26,7 +26,8 @@ Block = Callable[[], bool]
 """Runs some code, and tells whether it came to its end without a jump."""
 
 _MOST_UNROLLED = 100
-_MOST_NESTED = 30
+_MOST_NESTED = 24
+_MOST_NUMBERS = 6
 _MOST_PASSES = 3
 
 
@@ -116,9 +117,7 @@ def loop(m: Machine, items: Items, target: ast.expr | None, body: Block) -> bool
         return continues.arrive(m, body())
 
     known, rest = items.known, items.rest
-    if len(known) > 1 and m.unrolled * len(known) > (
-        _MOST_UNROLLED if m.unrolled == 1 else _MOST_NESTED
-    ):
+    if len(known) > 1 and m.unrolled * len(known) > _most_turns(m, known):
         known, rest = (), m.any_of(items.all)
     m.unrolled *= len(known) or 1
     alive = True
@@ -131,6 +130,13 @@ def loop(m: Machine, items: Items, target: ast.expr | None, body: Block) -> bool
             _try_next_fold(m, rest, turn, breaks)
     m.loop, m.open_loop, m.loop_began, m.unrolled = outer
     return breaks.arrive(m, alive)
+
+
+def _most_turns(m: Machine, items: Sequence[Value]) -> int:
+    """Names and objects each lead somewhere else, while numbers are mostly settings to try."""
+    if all(is_number(constant(item)) for item in items):
+        return _MOST_NUMBERS
+    return _MOST_UNROLLED if m.unrolled == 1 else _MOST_NESTED
 
 
 def _to_fixed_point(m: Machine, turn: Block) -> int:

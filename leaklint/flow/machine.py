@@ -76,6 +76,7 @@ class Machine:
 
         self.cell = cell
         self.node: ast.expr | ast.stmt = ast.Pass(lineno=1, col_offset=0)
+        self._site = Site(cell, self.node)
         self.scope = Scope()
         self.frame: Frame | None = None
         self.arms: tuple[Cut, ...] = ()
@@ -93,21 +94,19 @@ class Machine:
         self.script = cell.path
         """The file that is being run, which relative paths start from."""
 
+    def begin_top_level(self, scope: Scope) -> None:
+        self.scope, self.frame = scope, None
+        self.arms, self.guard, self.among_gaps = (), None, False
+        self.loop = self.open_loop = self.loop_began = None
+        self.unrolled, self.repeating = 1, False
+
     @contextmanager
     def at_top_level(self, scope: Scope) -> Iterator[None]:
         """Run code outside any function, loop or branch, and then be where we were before."""
         place = self.cell, self.node, self.scope, self.frame, self.script
         branches = self.arms, self.guard, self.among_gaps
         loops = self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating
-        self.scope, self.frame = scope, None
-        self.arms, self.guard, self.among_gaps = (), None, False
-        self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating = (
-            None,
-            None,
-            None,
-            1,
-            False,
-        )
+        self.begin_top_level(scope)
         try:
             yield
         finally:
@@ -116,7 +115,9 @@ class Machine:
             self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating = loops
 
     def site(self) -> Site:
-        return Site(self.cell, self.node)
+        if self._site.node is not self.node:
+            self._site = Site(self.cell, self.node)
+        return self._site
 
     def add(self, step: S) -> S:
         step.arms = self.arms
@@ -129,7 +130,7 @@ class Machine:
         rows: Rows | None = None,
         label: Hashable = None,
     ) -> Step:
-        return self.graph.add(Step(kind, Site(self.cell, self.node), parents, rows, label))
+        return self.graph.add(Step(kind, self.site(), parents, rows, label))
 
     def term(self, name: str, *operands: Value) -> Hashable:
         """A key that is equal for equal expressions, and stays small however they are nested."""

@@ -62,12 +62,13 @@ def _bounded(m: Machine, site: Site, work: Callable[[], object]) -> None:
     m.cell, m.node = site
     m.fuel = MOST_STEPS
     m.heap.begin_statement()
+    scope = m.scope
     try:
-        with m.at_top_level(m.scope):
-            work()
+        work()
     except (LimitError, RecursionError) as error:
         nested = isinstance(error, RecursionError)
         m.unfinished.append((site, "it is nested too deeply" if nested else str(error)))
+        m.begin_top_level(scope)
     m.spent += MOST_STEPS - m.fuel
     if m.spent > MOST_STEPS_IN_ALL:
         reason = f"the file takes more than {MOST_STEPS_IN_ALL:,} steps, so the rest is left out"

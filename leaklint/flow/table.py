@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from leaklint.flow.steps import Step
 
 
+_new = tuple.__new__
+"""Nearly every operation makes a table, and this is twice as fast as calling the class."""
+
+
 class Form(Enum):
     FRAME = auto()
     SERIES = auto()
@@ -65,16 +69,15 @@ class Table(NamedTuple):
     mask: Mask | None = None
 
     def with_rows(self, rows: Rows) -> Table:
-        return Table(rows, *self[1:])
+        return _new(Table, (rows, *self[1:]))
 
     def with_columns(
         self, columns: Columns, form: Form | None = None, term: Hashable = None
     ) -> Table:
         """Other values in the same rows."""
         rows, _, own_form, single, filtering, selection, chosen_at, by, base, _, _ = self
-        return Table(
-            rows, columns, form or own_form, single, filtering, selection, chosen_at, by, base, term
-        )
+        fields = rows, columns, form or own_form, single, filtering, selection, chosen_at, by, base
+        return _new(Table, (*fields, term, None))
 
     @property
     def steps(self) -> tuple[Step, ...]:

@@ -31,8 +31,12 @@ def concatenated(m: Machine, pieces: Sequence[Value]) -> Value:
     if all(type(piece) is Const for piece in pieces):
         text = "".join(str(piece.value) for piece in pieces if type(piece) is Const)
         return Const(text) if len(text) <= LONGEST else Derived()
-    if any(type(piece) is Data and not piece.content.plain for piece in pieces):
-        return m.world.operate(m, "text", pieces)
+    varying = [piece for piece in pieces if type(piece) is not Const]
+    data = [piece for piece in varying if type(piece) is Data and not piece.content.plain]
+    if data and len(varying) == 1:
+        return Data(data[0].content.with_columns(data[0].content.columns))
+    if data:
+        return m.world.operate(m, "text", varying)
     derived = [piece for piece in pieces if type(piece) is Derived]
     return Derived(history_of(m, derived), m.term("text", *pieces))
 

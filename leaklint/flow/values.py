@@ -139,9 +139,12 @@ class Parents(Value):
         )
 
 
+_NUMBERS = (int, float)
+
+
 def is_number(value: object) -> TypeGuard[float]:
     """Whether a constant is finite and small enough to count rows with."""
-    return isinstance(value, int | float) and abs(value) < 1e15
+    return isinstance(value, _NUMBERS) and abs(value) < 1e15
 
 
 NONE = Const(None)
@@ -328,4 +331,4 @@ def is_none(value: Value | None) -> bool:
 
 
 def history_of(m: Machine, values: Iterable[Value]) -> Step | None:
-    return both(m, *(value.history(m) for value in values))
+    return both(m, *[value.history(m) for value in values if type(value) is not Const])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from leaklint.flow.values import Items, Value
+from leaklint.flow.values import Const, Items, Value
 from leaklint.libraries.registry import family, method
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ CANVAS = Canvas()
 
 def draw(m: Machine, values: Iterable[Value]) -> Canvas:
     for value in values:
-        if (history := value.history(m)) is not None:
+        if type(value) is not Const and (history := value.history(m)) is not None:
             m.graph.drawn |= history.marks
             m.graph.used |= history.marks
     return CANVAS

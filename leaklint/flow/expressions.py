@@ -10,6 +10,7 @@ from leaklint.flow import assignment, control, functions, modules
 from leaklint.flow.call import Call
 from leaklint.flow.containers import Map, Seq, SeqKind, chained
 from leaklint.flow.data import Data
+from leaklint.flow.divisions import By, Division
 from leaklint.flow.operators import binary, negated
 from leaklint.flow.text import concatenated
 from leaklint.flow.values import (
@@ -167,8 +168,12 @@ def _compare(m: Machine, node: ast.Compare) -> Value:
 def _boolean(m: Machine, node: ast.BoolOp) -> Value:
     stops_at = isinstance(node.op, ast.Or)
     candidates: list[Value] = []
+    arms = m.arms
     for operand in node.values:
+        if candidates:  # It is not certain that this operand is reached.
+            m.arms = (*arms, Division(By.BRANCH).side(0))
         value = evaluate(m, operand)
+        m.arms = arms
         truth = value.truth()
         if truth is stops_at and not (stops_at and candidates):
             return value

@@ -109,10 +109,19 @@ def join_entries(
     m: Machine, options: Sequence[Entries], arms: Sequence[Cut], depth: int = 0
 ) -> Entries:
     keys = {k: entry[0] for entries in options for k, entry in entries.items()}
-    return {
-        k: (key, join(m, [entries[k][1] for entries in options if k in entries], arms, depth))
-        for k, key in keys.items()
-    }
+    return {k: (key, join(m, _found_under(key, options), arms, depth)) for k, key in keys.items()}
+
+
+def _found_under(key: Value, options: Sequence[Entries]) -> list[Value]:
+    """A name that is not known, and that one branch did not set, may equal the last that it did."""
+    k, values = key.key(), []
+    for entries in options:
+        if k in entries:
+            values.append(entries[k][1])
+        elif type(key) is Derived and entries:
+            last, value = next(reversed(entries.values()))
+            values += [value] if type(last) is Derived else []
+    return values
 
 
 def join_items(m: Machine, options: Sequence[Items], arms: Sequence[Cut], depth: int = 0) -> Items:

@@ -16,7 +16,9 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.containers import dict_of, map_tables, tables_in, tuple_of
 from leaklint.flow.data import Data
 from leaklint.flow.divisions import By
+from leaklint.flow.heap import tick
 from leaklint.flow.machine import Machine
+from leaklint.flow.scope import Variable
 from leaklint.flow.steps import CHOSEN
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import NONE, Const, Derived, Items, Value, constant
@@ -78,7 +80,9 @@ def write(m: Machine, path: Value | None, value: Value) -> Value:
     if m.guard is not None and m.guard.marks & CHOSEN:
         value = value.influenced(m, m.guard)
     for place in _places(m, path) if path else ():
-        memory(m).written.setdefault(place, {})[m.script] = _snapshot(value)
+        writers = memory(m).written.setdefault(place, {})
+        # On the heap, since a branch may or may not overwrite a file.
+        m.heap.write(writers.setdefault(m.script, Variable(tick())), _snapshot(value))
     return NONE
 
 
@@ -87,7 +91,8 @@ def _written(m: Machine, path: Value) -> Value | None:
     remembered, text, places = memory(m), _text_of(path), _places(m, path)
 
     def contents() -> dict[Path, Value]:
-        return {k: v for place in places for k, v in remembered.written.get(place, {}).items()}
+        written = (pair for place in places for pair in remembered.written.get(place, {}).items())
+        return {script: file.content or NONE for script, file in written}
 
     if m.script in contents():
         return _snapshot(contents()[m.script])

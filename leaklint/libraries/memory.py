@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from leaklint.flow.data import Data
     from leaklint.flow.machine import Machine
     from leaklint.flow.rows import Rows
+    from leaklint.flow.scope import Variable
     from leaklint.flow.site import Site
     from leaklint.flow.steps import Step
     from leaklint.flow.table import Table
@@ -29,7 +30,7 @@ class OwnFit(NamedTuple):
 class Memory:
     sources: dict[Hashable, Table] = field(default_factory=dict)
     """Whatever is read twice is one source."""
-    written: dict[Hashable, dict[Path, Value]] = field(default_factory=dict)
+    written: dict[Hashable, dict[Path, Variable]] = field(default_factory=dict)
     """For each file, what each script last wrote to it."""
     scripts_run: set[Path] = field(default_factory=set)
     loaded: set[Rows] = field(default_factory=set)

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 # These enter their handlers in the registry as they are imported.
 for _module in (
-    *("data.grouping", "data.ordering", "data.schema", "data.tsfresh", "data.windows"),
-    *("files", "models.boosting", "models.chained", "models.composites"),
+    *("data.grouping", "data.ordering", "data.queries", "data.schema", "data.tsfresh"),
+    *("data.windows", "files", "models.boosting", "models.chained", "models.composites"),
 ):
     import_module(f"leaklint.libraries.{_module}")
 

@@ -73,7 +73,10 @@ class Libraries:
         module, _, last = name.rpartition(".")
         handler = self._declared.get(name) or names.handler_for(name)
         if handler is not None:
-            return handler(call, last)
+            result = handler(call, last)
+            if type(out := call.keywords.get("out")) is Data and type(result) is Data:
+                call.m.heap.write(out, result.content)
+            return result
         if last in _GENERATORS:
             return call.m.external(module)
         if last == "fit" and name.startswith("scipy.stats."):

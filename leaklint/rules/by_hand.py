@@ -24,9 +24,12 @@ def hand_made(
     if not scored and (train.outcome is None or only_gaps):
         return None
     held = rows if disjoint(train.rows, rows) else _beyond(rows, train.rows, scored)
+    shifted = held is not None and held is not rows
+    if held is not None and train.outcome is not None:
+        held = _past_outcomes(held, train.outcome.rows)
     if held is None:
         return None
-    cuts = (rows.cuts ^ train.rows.cuts) if apart or held is not rows else frozenset()
+    cuts = (rows.cuts ^ train.rows.cuts) if apart or shifted else frozenset()
     cut_out = (each for each in rows.lineage() if each in graph.cut_sites)
     made = next((each for each in cut_out if each.cut in cuts or not cuts), None)
     began = predict.loop_began
@@ -40,6 +43,14 @@ def hand_made(
         unlabelled=not scored and (rows.joined or rows.sources != train.rows.sources),
         name=(made.name if made else None) or rows.name,
     )
+
+
+def _past_outcomes(held: Rows, outcomes: Rows) -> Rows | None:
+    """A forecast starts from the last outcomes that were trained on, and holds out what follows."""
+    span, known, series = held.interval, outcomes.interval, held.parent
+    if not (span and known and series and series is outcomes.parent and span.stop == known.stop):
+        return held
+    return None if span.stop is None else series.slice(span.stop, None)
 
 
 def scored_tail(graph: Graph, predict: Predict) -> Boundary | None:

@@ -6,15 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from leaklint.flow.divisions import By, Cut, Division
+from leaklint.flow.divisions import Cut
 from leaklint.flow.graph import Graph
-from leaklint.flow.origins import origins
 from leaklint.flow.overlap import bounds, disjoint, overlap, within
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import FIRST_LEARNED, Apply, Effect, Kind, Learn, Split, Step, Train
 from leaklint.flow.table import Table
 from leaklint.rules.boundaries import Boundaries
 from leaklint.rules.boundary import Boundary, Use, in_runs_of
+from leaklint.rules.harmless import is_harmless, is_out_of_fold
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,6 @@ _Visit = tuple[Step, Rows | None, Apply | None, Effect]
 """A step, the rows whose values we are following back while that is known, and how whatever is
 learned further back gets into the data."""
 
-_ONE_ROW_EACH = (By.DISTINCT, By.GROUPING)
 _FORGET_ROWS = (Kind.OPAQUE, Kind.SOURCE, Kind.EARLIER, Kind.LATER)
 
 
@@ -87,11 +86,15 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Iterator[Leak]:
             for learn, apply, effect in _influences(use.table, marks, placing, walked):
                 if overlap(in_runs_of(learn.rows, learn, apply), boundary.held):
                     leak = Leak(learn, apply, effect, boundary, use)
-                    if not _harmless(leak, graph) and not _out_of_fold(leak, folds):
-                        # A helper that leaks here may yet be a refit where it is given other rows.
-                        if leak.refit or not use.on_held_side or suspects.runs_once(learn):
-                            found[kind] |= graph.mark_of(learn)
-                        yield leak
+                    if is_harmless(leak, graph) or is_out_of_fold(leak, folds):
+                        continue
+                    once = suspects.runs_once(learn)
+                    if not once and _is_fallback(leak, graph.mark_of(learn), placing):
+                        continue
+                    # A helper that leaks here may yet be a refit where it is given other rows.
+                    if leak.refit or not use.on_held_side or once:
+                        found[kind] |= graph.mark_of(learn)
+                    yield leak
 
 
 def _influences(
@@ -121,6 +124,21 @@ def _influences(
         pending.extend([(parent, rows, apply, effect) for parent in step.parents])
 
 
+def _is_fallback(leak: Leak, mark: int, placing: set[Cut]) -> bool:
+    """Whether this is the "or else fit" of "use the fit, or else fit", under an undecided test.
+
+    Then what the same place learned from the training rows reaches the same data too.
+    """
+    boundary = leak.boundary
+    alone = leak.refit or not overlap(leak.learn.rows, boundary.training)
+    return bool(leak.learn.arms and alone) and any(
+        learn.site == leak.learn.site
+        and overlap(learn.rows, boundary.training)
+        and not overlap(learn.rows, boundary.held)
+        for learn, _, _ in _influences(leak.use.table, mark, placing, set())
+    )
+
+
 def _passes_by(apply: Apply, rows: Rows) -> bool:
     """Whether a change misses these rows. A cut of a join may hold none of the changed part."""
     one_part = rows.joined and apply.rows.sources < rows.sources
@@ -137,63 +155,3 @@ def _placing_cuts(boundaries: Boundaries) -> set[Cut]:
             if limits and subjects.count(limits.subject) > 1:
                 placing.add(cut)
     return placing
-
-
-def _harmless(leak: Leak, graph: Graph) -> bool:
-    learn, boundary, use = leak.learn, leak.boundary, leak.use
-    if learn.aligned or (boundary.unlabelled and _reads_outcome_alone(learn, boundary)):
-        return True
-    if learn.direction == "earlier" and boundary.ordered:
-        return True
-    if use.role == "kept" and graph.drawn & graph.mark_of(learn):
-        return True
-    if learn.learns == "categories" or not learn.certain:
-        outcome = boundary.outcome
-        encodes_outcome = outcome is not None and bool(outcome.marks & graph.mark_of(learn))
-        if (
-            use.is_outcome
-            or leak.effect == "filter"
-            or (encodes_outcome and learn.learns == "categories")
-        ):
-            return True
-    # What comes from unknown code may be one sample, such as an image, and not rows at all.
-    lone = not learn.rows.divided and learn.rows.provenance == "unknown"
-    if lone and learn.form != "fit" and learn.rows.sources.isdisjoint(boundary.training.sources):
-        return True
-    return bool(learn.by) and _groups_held_apart(learn, boundary)
-
-
-def _reads_outcome_alone(learn: Learn, boundary: Boundary) -> bool:
-    read, outcome = learn.reads.columns.only, boundary.outcome and boundary.outcome.columns.only
-    return bool(read and outcome and not origins(read).isdisjoint(origins(outcome)))
-
-
-def _groups_held_apart(learn: Learn, boundary: Boundary) -> bool:
-    """Whether each group that a statistic is computed within lies on one side."""
-    keys: list[Step] = []
-    if (split := boundary.split) is not None:
-        keys += (key for table in split.tables[:1] if table.rows.grouped for key in table.by)
-        keys += split.groups.columns.steps if split.groups and split.grouped else ()
-    for cut in boundary.held.cuts:
-        key = cut.division.key
-        if (
-            cut.division.by in _ONE_ROW_EACH
-            and isinstance(key, tuple)
-            and len(key) <= len(learn.by)
-        ):
-            keys += key
-    apart = {origin for step in keys for origin in origins(step)}
-    if any(not apart.isdisjoint(origins(step)) for step in learn.by):
-        return True
-    by_hand = [limits.subject for cut in boundary.cuts if (limits := bounds(cut))]
-    return any(step in by_hand for step in learn.by)
-
-
-def _out_of_fold(leak: Leak, folds: set[Division]) -> bool:
-    """Whether each row got its value from the other folds, as in stacking and cross-fitting."""
-    if not (isinstance(leak.learn, Train) or leak.boundary.folds):
-        return False
-    return any(
-        cut.division in folds and cut.side == 0 and leak.apply.rows.side_of(cut.division) == 1
-        for cut in leak.learn.rows.cuts - leak.boundary.training.cuts
-    )

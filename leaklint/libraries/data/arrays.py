@@ -44,10 +44,16 @@ def _blank_like(call: Call, name: str) -> Value:
     return Data(source(call.m, Form.ARRAY).with_rows(as_table(call.m, call.get(0)).rows))
 
 
-@function("numpy", "linspace logspace geomspace meshgrid eye identity diag triu tril")
+@function("numpy", "linspace logspace geomspace meshgrid diag triu tril")
 @function("pandas", "Timedelta DateOffset")
 def _grid(call: Call, name: str) -> Value:
     return Derived(history_of(call.m, call.values), call.m.term(name, *call.values))
+
+
+@function(TENSORS, "eye identity")
+def _identity(call: Call, name: str) -> Value:
+    """Its size, such as the number of classes, is in none of its values."""
+    return Derived()
 
 
 @function("pandas", "date_range bdate_range")

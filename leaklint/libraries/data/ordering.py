@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import ast
 from typing import TYPE_CHECKING
 
-from leaklint.flow import expressions
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.containers import Range, Seq, list_of
 from leaklint.flow.data import Data
 from leaklint.flow.divisions import By
-from leaklint.flow.scope import Scope
 from leaklint.flow.steps import SCORED
 from leaklint.flow.table import Form
 from leaklint.flow.values import (
@@ -26,7 +23,6 @@ from leaklint.flow.values import (
 )
 from leaklint.libraries.data.column_keys import drop_columns, take_columns
 from leaklint.libraries.data.row_keys import (
-    filtered,
     positions,
     positions_up_to,
     take_rows,
@@ -39,9 +35,7 @@ from leaklint.libraries.registry import function, method
 
 if TYPE_CHECKING:
     from leaklint.flow.call import Call
-    from leaklint.flow.machine import Machine
 
-_LONGEST_QUERY = 300
 _MOST_SECTIONS = 10
 
 
@@ -87,37 +81,6 @@ def _deduplicate(call: Call, data: Data, name: str) -> Value:
     labels = labels_in(call.get(0, "subset"))
     keys = table.columns.select(m, labels).steps if labels else table.columns.steps
     return result(call, data, table.with_rows(table.rows.narrow(By.DISTINCT, keys)))
-
-
-@method("query")
-def _query(call: Call, data: Data, name: str) -> Value:
-    m, table, text = call.m, firm(data, Form.FRAME), call.get(0, "expr") or Derived()
-    test = _query_test(m, data, constant(text))
-    if test is not None:
-        return result(call, data, take_rows(m, table, test))
-    narrowed = table.with_rows(table.rows.narrow(By.UNKNOWN, text.key()))
-    return result(call, data, filtered(m, narrowed, text.history(m)))
-
-
-def _query_test(m: Machine, data: Data, text: object) -> Value | None:
-    """The mask that a query's text stands for. Its names are columns, unless marked with `@`."""
-    if not isinstance(text, str) or len(text) > _LONGEST_QUERY or "\\" in text:
-        return None
-    try:
-        tree = ast.parse(text.replace("@", "_at_").strip(), mode="eval").body
-    except (SyntaxError, ValueError):
-        return None
-    outer, here = m.scope, m.node
-    m.scope = Scope(outer)
-    for node in ast.walk(tree):
-        ast.copy_location(node, here)
-        if isinstance(node, ast.Name):
-            variable = node.id.startswith("_at_")
-            value = outer.find(m, node.id[4:]) if variable else data.item(m, Const(node.id))
-            m.scope.set(m, node.id, value or Derived())
-    test = expressions.evaluate(m, tree)
-    m.scope, m.node = outer, here
-    return test if type(test) is Data else None
 
 
 @function("numpy", "setdiff1d delete")

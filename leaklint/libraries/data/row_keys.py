@@ -43,6 +43,13 @@ def is_position(key: Value) -> bool:
     return type(key) is Number or (type(key) is Const and isinstance(key.value, int))
 
 
+def _only(key: Value) -> Value:
+    """The item of a list that has just one, or else the key itself."""
+    if type(key) is Seq and key.content.rest is None and len(key.content.known) == 1:
+        return key.content.known[0]
+    return key
+
+
 def take_rows(m: Machine, table: Table, key: Value) -> Table:
     taken = _take(m, table, key)
     if taken.rows is not table.rows:
@@ -62,9 +69,10 @@ def _take(m: Machine, table: Table, key: Value) -> Table:
         return table._replace(rows=rows.slice(start, stop), single=True, mask=None)
     if type(key) is Range and key.stride == ONE:
         return table.with_rows(rows.slice(key.start, key.stop))
-    if type(key) is Seq and key.content.rest is None and len(key.content.known) == 1:
-        only = key.content.known[0]
-        key = only if type(only) is Data else key  # The tuple that np.where gives.
+    only = _only(key)
+    if is_position(only):
+        return _take(m, table, only)._replace(single=False)
+    key = only if type(only) is Data else key  # The tuple that np.where gives.
     if (naming := table_of(m, key)) is not None:
         return _named(m, table, naming)
     if type(key) is Const and key.value is Ellipsis:
@@ -176,6 +184,12 @@ def _other_side(cut: Cut) -> Cut | None:
 
 def without_rows(m: Machine, table: Table, key: Value) -> Table:
     """A table less the rows that a key names."""
+    only = _only(key)
+    if is_position(only) and type(only) is not Const:
+        place = only.amount()  # Each row is left out in turn.
+        others = Rows.together([table.rows.slice(None, place), table.rows.slice(place + ONE, None)])
+        m.graph.cut_sites.setdefault(others, m.site())
+        return table.with_rows(others)
     naming = table_of(m, key)
     if naming is None:
         left = table.with_rows(table.rows.narrow(By.CLEANING, key.key()))

@@ -11,7 +11,7 @@ from leaklint.flow.containers import Seq, unpacked
 from leaklint.flow.data import Data
 from leaklint.flow.operators import binary
 from leaklint.flow.steps import CHOSEN
-from leaklint.flow.table import Form
+from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Items, Number, Value
 
 if TYPE_CHECKING:
@@ -21,13 +21,22 @@ if TYPE_CHECKING:
 _NOT_THE_ROWS_THEMSELVES = (Form.INDEX, Form.PREDICTIONS, Form.ERRORS)
 
 
+def _name_rows(table: Table, name: str) -> None:
+    """Rows are called by the first variable that holds them, but a table beats a lone column."""
+    rows = table.rows
+    if rows.named_by_table or table.single or table.form in _NOT_THE_ROWS_THEMSELVES:
+        return
+    rows.named_by_table = table.form is not Form.SERIES
+    if rows.name is None or rows.named_by_table:
+        rows.name = name
+
+
 def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if m.guard is not None and m.guard.marks & CHOSEN:
         value = value.influenced(m, m.guard)
     if type(target) is ast.Name:
-        if type(value) is Data and value.content.rows.name is None and target.id != "_":
-            if value.content.form not in _NOT_THE_ROWS_THEMSELVES and not value.content.single:
-                value.content.rows.name = target.id
+        if type(value) is Data and target.id != "_":
+            _name_rows(value.content, target.id)
         m.scope.bind(m, target.id, value)
     elif isinstance(target, ast.Tuple | ast.List):
         m.node = target

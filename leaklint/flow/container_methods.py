@@ -66,7 +66,7 @@ def seq_method(call: Call, seq: Seq, name: str) -> Value:
 def extend(m: Machine, seq: Seq, values: Value) -> None:
     added = values.items(m)
     if m.open_loop and seq.born < m.open_loop.began and added.all:
-        added = Items(rest=collected(m, m.any_of(added.all)), history=added.history)
+        added = Items(rest=collected(m, m.any_of(added.all), seq.born), history=added.history)
     m.heap.write(seq, chained(m, seq.content, added))
 
 

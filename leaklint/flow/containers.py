@@ -58,6 +58,9 @@ class Seq(Slot[Items], Value):
         if isinstance(index, int) and (items.rest is None or index >= 0):
             if -len(items.known) <= index < len(items.known):
                 return items.known[index]
+        if (section := _sections(items, key)) is not None:
+            m.graph.cut_sites.setdefault(section.content.rows, m.site())
+            return list_of([section]) if isinstance(key, Slice) else section
         if isinstance(key, Slice):
             return Seq(self._slice(key), self.kind)
         if isinstance(key, Data) and not key.content.plain:
@@ -113,7 +116,7 @@ class Seq(Slot[Items], Value):
             skipped = m.loop is None or any(exits.states for exits in m.loop)
             exact = items.exact and len(m.arms) == m.open_loop.arms and not skipped
             items = items._replace(exact=exact)
-            items = with_rest(m, items, collected(m, value))
+            items = with_rest(m, items, collected(m, value, self.born))
         elif items.rest is not None or len(items.known) > _MOST_KNOWN:
             items = with_rest(m, items, value)
         else:
@@ -150,6 +153,27 @@ class Seq(Slot[Items], Value):
 
     def signature(self, content: Items | None = None) -> Hashable:
         return None
+
+
+def _sections(items: Items, key: Value) -> Data | None:
+    """`parts[k]` or `parts[:k]` for an unknown k, where the parts are one table cut into pieces."""
+    if isinstance(key, Number):
+        bounds: tuple[Amount | None, Amount | None] = key.amount(), key.amount() + ONE
+    elif isinstance(key, Slice) and key.constant() is None:
+        bounds = key.bounds()
+    else:
+        return None
+    tables = [item.content for item in items.known if type(item) is Data]
+    if len(tables) < 2 or len(tables) != len(items.all):
+        return None
+    first, whole = tables[0], tables[0].rows.parent
+    if whole is None or not all(
+        each.rows.interval and each.rows.parent is whole and each.columns is first.columns
+        for each in tables
+    ):
+        return None
+    # Pieces lie in the order of rows, so counting them as rows keeps the same ones apart.
+    return Data(first.with_rows(whole.slice(*bounds)))
 
 
 class Map(Slot[Entries], Value):
@@ -357,11 +381,13 @@ def map_rows(value: Value, change: Callable[[Table], Table]) -> Value:
     return map_tables(value, lambda table: change(table) if table.single else table)
 
 
-def collected(m: Machine, value: Value) -> Value:
-    """What a loop leaves in a list by adding this value on each turn."""
+def collected(m: Machine, value: Value, since: int = 0) -> Value:
+    """What a loop leaves in a list, which was made at a time, by adding this value on each turn."""
     conditions = m.arms[m.open_loop.arms :] if m.open_loop else ()
 
     def over_all_turns(table: Table) -> Table:
+        if table.single and m.is_one_row(table.rows, since):
+            return table
         rows = table.rows.swept()
         if rows is not table.rows:
             table = table._replace(rows=rows, single=True)

@@ -126,8 +126,9 @@ def loop(m: Machine, items: Items, target: ast.expr | None, body: Block) -> bool
     if alive and rest is not None:
         m.open_loop = OpenLoop(breaks.mark.time, len(m.arms))
         # A jump that ends the one turn that stands for all does not end the others.
-        if _to_fixed_point(m, lambda: turn(rest)) > 1:
-            _try_next_fold(m, rest, turn, breaks)
+        with m.for_each(rest):
+            if _to_fixed_point(m, lambda: turn(rest)) > 1:
+                _try_next_fold(m, rest, turn, breaks)
     m.loop, m.open_loop, m.loop_began, m.unrolled = outer
     return breaks.arrive(m, alive)
 

@@ -9,27 +9,29 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.flow.call import Call
 from leaklint.flow.container_methods import map_method, seq_method
-from leaklint.flow.containers import Map, Seq
+from leaklint.flow.containers import Map, Seq, parts, tables_in
 from leaklint.flow.data import Data, source
 from leaklint.flow.divisions import By, Cut, Division
 from leaklint.flow.graph import Graph, S
-from leaklint.flow.heap import Heap, State
+from leaklint.flow.heap import Heap, State, tick
 from leaklint.flow.join import join, join_entries, join_items
 from leaklint.flow.rows import Rows
 from leaklint.flow.scope import Scope
 from leaklint.flow.site import Site
 from leaklint.flow.steps import Kind, Step
 from leaklint.flow.text import constant_method
-from leaklint.flow.values import Const, Derived, External, Value
+from leaklint.flow.values import Const, Derived, External, Number, Value
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from leaklint.flow.amounts import Counter
     from leaklint.flow.classes import Class
     from leaklint.flow.control import Exits
     from leaklint.flow.functions import Frame, Function
     from leaklint.flow.modules import Module
     from leaklint.flow.reuse import Runs
+    from leaklint.flow.rows import Rows
     from leaklint.flow.world import World
     from leaklint.source.files import Cell
     from leaklint.source.project import Project
@@ -91,6 +93,8 @@ class Machine:
         self.unrolled = 1
         """How often the loops around this code repeat it."""
         self.repeating = False
+        self.at_hand: dict[Rows | Counter, int] = {}
+        """The rows and the counts that this code runs once for each of, and since when."""
         self.script = cell.path
         """The file that is being run, which relative paths start from."""
 
@@ -98,21 +102,37 @@ class Machine:
         self.scope, self.frame = scope, None
         self.arms, self.guard, self.among_gaps = (), None, False
         self.loop = self.open_loop = self.loop_began = None
-        self.unrolled, self.repeating = 1, False
+        self.unrolled, self.repeating, self.at_hand = 1, False, {}
 
     @contextmanager
     def at_top_level(self, scope: Scope) -> Iterator[None]:
         """Run code outside any function, loop or branch, and then be where we were before."""
         place = self.cell, self.node, self.scope, self.frame, self.script
-        branches = self.arms, self.guard, self.among_gaps
+        branches = self.arms, self.guard, self.among_gaps, self.at_hand
         loops = self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating
         self.begin_top_level(scope)
         try:
             yield
         finally:
             self.cell, self.node, self.scope, self.frame, self.script = place
-            self.arms, self.guard, self.among_gaps = branches
+            self.arms, self.guard, self.among_gaps, self.at_hand = branches
             self.loop, self.open_loop, self.loop_began, self.unrolled, self.repeating = loops
+
+    @contextmanager
+    def for_each(self, item: Value) -> Iterator[None]:
+        """Run code on an item that stands for each. Lists made there hold parts of one row."""
+        outer = self.at_hand
+        rows = [table.rows for table in tables_in(item) if table.single]
+        counts = [n for part in parts(item) if type(part) is Number for n in part.amount().counters]
+        varying: list[Rows | Counter] = [*rows, *counts]
+        self.at_hand = dict.fromkeys(varying, tick()) | outer
+        yield
+        self.at_hand = outer
+
+    def is_one_row(self, rows: Rows, since: int) -> bool:
+        """Whether the same one of these rows has been at hand since a time."""
+        varying: Sequence[Rows | Counter] = rows.counters or [rows]
+        return all(self.at_hand.get(each, since) < since for each in varying)
 
     def site(self) -> Site:
         if self._site.node is not self.node:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from leaklint.flow.amounts import ONE, ZERO, Amount
+from leaklint.flow.amounts import ONE, ZERO, Amount, Counter
 from leaklint.flow.divisions import ORDERINGS, By, Cut, Division, Interval, now
 
 _MOST_STRANDS = 64
@@ -44,7 +44,8 @@ class Rows:
             "keys",
             "label",
         ),
-        *("name", "parent", "parts", "provenance", "serial", "shuffled", "strands", "transposes"),
+        *("name", "named_by_table", "parent", "parts", "provenance", "serial", "shuffled"),
+        *("strands", "transposes"),
     )
 
     def __init__(self, provenance: Provenance = "unknown", label: str | None = None) -> None:
@@ -52,6 +53,7 @@ class Rows:
         self.label = label
         self.name: str | None = None
         """The first variable that held these rows."""
+        self.named_by_table = False
         self.parent: Rows | None = None
         self.cut: Cut | None = None
         self.parts: tuple[Rows, ...] = ()
@@ -203,10 +205,14 @@ class Rows:
         return self.take(self._division(By.POSITION, self).side(Interval(start, stop)))
 
     @property
-    def moving(self) -> bool:
-        """Whether this is a slice whose place depends on a loop's counter."""
+    def counters(self) -> list[Counter]:
+        """Those of the loops that this slice's place depends on."""
         span = self.interval
-        return bool(span and (span.start.counters or (span.stop and span.stop.counters)))
+        return span.start.counters + (span.stop or ZERO).counters if span else []
+
+    @property
+    def moving(self) -> bool:
+        return bool(self.counters)
 
     def swept(self) -> Rows:
         """All that a moving slice covers over its loop, as one new row for each turn."""

@@ -45,11 +45,11 @@ class Site(NamedTuple):
                 return _quote(receiver)
         return None
 
-    def argument(self) -> str | None:
-        match self.node:
-            case ast.Call(args=[first, *_]) | ast.Call(keywords=[ast.keyword(value=first), *_]):
-                return _quote(first)
-        return None
+    def argument(self, position: int = 0) -> str | None:
+        if not isinstance(self.node, ast.Call):
+            return None
+        given = [*self.node.args, *(keyword.value for keyword in self.node.keywords)]
+        return _quote(given[position]) if position < len(given) else None
 
 
 def _quote(node: ast.expr | ast.stmt) -> str | None:

@@ -96,6 +96,8 @@ class Learn(Step):
     """The name of the class or the function."""
     reads: Table
     form: Literal["fit", "method", "function"] = "method"
+    position: int = 0
+    """Which argument of a function the data is."""
     outcome: Table | None = None
     """The `y` of a supervised fit."""
     relates: bool = False

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 for _module in (
     *("data.grouping", "data.ordering", "data.queries", "data.schema", "data.tsfresh"),
     *("data.windows", "files", "models.boosting", "models.chained", "models.composites"),
+    "models.embeddings",
 ):
     import_module(f"leaklint.libraries.{_module}")
 

@@ -52,7 +52,7 @@ def learner(learn: Learn) -> str:
 def data_read(learn: Learn) -> str:
     """The user's own words for what a step learns from."""
     site = learn.site
-    quoted = (learn.form == "method" and site.receiver()) or site.argument()
+    quoted = site.receiver() if learn.form == "method" else site.argument(learn.position)
     return code(quoted or learn.rows.name, "the data")
 
 

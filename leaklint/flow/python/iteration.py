@@ -155,9 +155,21 @@ def _chain(call: Call) -> Value:
 def _map(call: Call) -> Value:
     m, function = call.m, call.args[0]
     items = _zip(call.without_first()).items(m)
-    results = [m.invoke(function, *each.items(m).known) for each in items.all]
-    rest = None if items.rest is None else results.pop()
-    return Seq(items._replace(known=tuple(results), rest=rest))
+    return starmap(m, function, items)
+
+
+@handles("itertools.starmap", needs=2)
+def _starmap(call: Call) -> Value:
+    return starmap(call.m, call.args[0], call.args[1].items(call.m))
+
+
+def starmap(m: Machine, function: Value, items: Items) -> Value:
+    known = tuple(m.invoke(function, *each.items(m).all) for each in items.known)
+    if items.rest is None:
+        return Seq(items._replace(known=known))
+    with m.for_each(items.rest):
+        rest = m.invoke(function, *items.rest.items(m).all)
+    return Seq(items._replace(known=known, rest=rest))
 
 
 @handles("filter", needs=2)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from leaklint.flow.call import Call
-from leaklint.flow.containers import Seq
+from leaklint.flow.python.iteration import starmap
 from leaklint.flow.python.registry import handles
 from leaklint.flow.values import Derived, Value
 
@@ -34,10 +34,7 @@ class Pool(Value):
         if name in ("map", "imap", "imap_unordered"):
             return m.call_external(Call(m, call.args), "builtins.map")
         if name == "starmap" and given:
-            items = given.items(m)
-            results = [m.invoke(function, *each.items(m).all) for each in items.all]
-            rest = None if items.rest is None else results.pop()
-            return Seq(items._replace(known=tuple(results), rest=rest))
+            return starmap(m, function, given.items(m))
         return Derived()
 
 

@@ -128,7 +128,8 @@ def _apply(call: Call, data: Data, name: str) -> Value:
     extra = call.get(None, "args")
     options = {k: v for k, v in call.keywords.items() if k not in ("axis", "args", "func")}
     given = Data(table._replace(form=Form.SERIES)) if by_column else element(table)
-    made = how.call(Call(m, [given, *(extra.items(m).known if extra else ())], options))
+    with m.for_each(given):
+        made = how.call(Call(m, [given, *(extra.items(m).known if extra else ())], options))
     if by_column and type(made) is not Data:
         return Derived(made.history(m), names=True)
     return Data(_gathered(m, table, made, by_column))
@@ -163,7 +164,8 @@ def _gathered(m: Machine, table: Table, made: Value, by_column: bool) -> Table:
 def _along_axis(call: Call, name: str) -> Value:
     m, table = call.m, as_table(call.m, call.get(2, "arr"))
     given = Data(table) if across_rows(call.get(1, "axis")) else element(table)
-    made = m.invoke(call.get(0, "func1d") or Derived(), given)
+    with m.for_each(given):
+        made = m.invoke(call.get(0, "func1d") or Derived(), given)
     return map_tables(made, lambda each: each._replace(single=table.single))
 
 

@@ -11,7 +11,7 @@ from leaklint.flow.table import Form
 from leaklint.flow.values import Const, Derived, Items, Value, constant, history_of
 from leaklint.libraries.data.attributes import as_array, shape, transposed
 from leaklint.libraries.data.column_keys import column_names, renamed, take_columns
-from leaklint.libraries.data.indexing import element, item, labelled_rows
+from leaklint.libraries.data.indexing import elements, item, labelled_rows
 from leaklint.libraries.data.row_keys import positions_up_to
 from leaklint.libraries.data.tables import SPECIAL_FORMS, as_table, firm, labels_in
 from leaklint.libraries.registry import function, method
@@ -39,7 +39,7 @@ def _to_array(call: Call, data: Data, name: str) -> Value:
 
 @method("tolist to_list to_dicts itertuples iter_rows")
 def _to_list(call: Call, data: Data, name: str) -> Value:
-    return data if data.content.single else Seq(Items(rest=element(firm(data))))
+    return data if data.content.single else Seq(elements(call.m, firm(data)))
 
 
 @method("to_dict")

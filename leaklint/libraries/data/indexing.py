@@ -136,6 +136,11 @@ def items(m: Machine, data: Data) -> Items:
         return column_names(table).items(m)
     if table.single:
         return Items(rest=Data(table.with_columns(table.columns.some())))
+    return elements(m, table)
+
+
+def elements(m: Machine, table: Table) -> Items:
+    m.at_hand.pop(table.rows, None)  # Code that runs for one row may yet go through them all.
     return Items(rest=element(table))
 
 

@@ -192,6 +192,15 @@ def _relate(call: Call, name: str) -> Value:
     return learned
 
 
+@function("sklearn", "permutation_importance")
+def _importance(call: Call, name: str) -> Value:
+    m = call.m
+    table, outcome = table_of(m, call.get(1, "X")), table_of(m, call.get(2, "y"))
+    if table is None:
+        return Derived(history_of(m, call.values))
+    return reduced(m, table, name, form="function", position=1, outcome=outcome)
+
+
 def distinct(m: Machine, table: Table, what: str, form: str = "method") -> Value:
     """One row for each distinct value."""
     if table.single or table.form is Form.INDEX:

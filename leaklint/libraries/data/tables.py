@@ -91,7 +91,8 @@ def _list_as_table(m: Machine, seq: Seq) -> Table:
     tables = tables_in(seq)
     own = [table for table in tables if table.single]
     if own and seq.content.rest is not None:
-        whole = together(m, own)._replace(single=False)
+        whole = together(m, own)
+        whole = whole._replace(single=m.is_one_row(whole.rows, seq.born))
         inner = seq.content.rest.content.all if type(seq.content.rest) is Seq else ()
         statistics = both(m, *(part.step for part in inner if type(part) is Derived))
         columns = whole.columns.changed_by(m, applied(m, statistics, whole.rows))

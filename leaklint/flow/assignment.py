@@ -35,7 +35,9 @@ def assign(m: Machine, target: ast.expr, value: Value) -> None:
     if m.guard is not None and m.guard.marks & CHOSEN:
         value = value.influenced(m, m.guard)
     if type(target) is ast.Name:
-        if type(value) is Data and target.id != "_":
+        if type(value) is Data and target.id == "_":
+            m.graph.discarded.add(value.content.rows)
+        elif type(value) is Data:
             _name_rows(value.content, target.id)
         m.scope.bind(m, target.id, value)
     elif isinstance(target, ast.Tuple | ast.List):

@@ -10,9 +10,13 @@ from typing import TYPE_CHECKING
 from leaklint.flow import expressions, statements
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.call import Call
-from leaklint.flow.containers import collected, counter, tuple_of
+from leaklint.flow.columns import Columns
+from leaklint.flow.containers import collected, counter, map_tables, tables_in, tuple_of
+from leaklint.flow.data import source
 from leaklint.flow.functions import Bound, Function
 from leaklint.flow.scope import Namespace, Scope
+from leaklint.flow.steps import Kind
+from leaklint.flow.table import Form, Table
 from leaklint.flow.values import NONE, Const, Derived, External, Items, Value
 
 if TYPE_CHECKING:
@@ -86,6 +90,19 @@ class Factory(Value):
     """The default of a field that is made anew for each instance."""
 
     make: Value
+
+
+def _as_one_row(m: Machine, example: Value) -> Value:
+    """A whole table in one example, such as a file that is read for it, is its content."""
+    shared = (table.rows for table in tables_in(example) if table.single)
+    rows = next(shared, None) or source(m).rows
+
+    def within_row(table: Table) -> Table:
+        if table.single or table.rows.sources == rows.sources:
+            return table
+        return Table(rows, Columns.open(m.step(Kind.OPAQUE, table.steps)), Form.ARRAY, single=True)
+
+    return map_tables(example, within_row)
 
 
 class Instance(Value):
@@ -170,7 +187,10 @@ class Instance(Value):
             return Items(rest=iterator.method(Call(m, []), "__next__"))
         if self.defines("__getitem__"):
             length = self.method(Call(m, []), "__len__").amount()
-            return Items(rest=collected(m, self.item(m, counter(ZERO, length))))
+            place = counter(ZERO, length)
+            with m.for_each(place):
+                example = self.item(m, place)
+            return Items(rest=_as_one_row(m, collected(m, example)))
         return self._field_values(m).items(m) if self.of.fields else Items(rest=m.unknown())
 
     def history(self, m: Machine) -> Step | None:

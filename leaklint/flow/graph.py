@@ -45,6 +45,8 @@ class Graph:
         """The marks of everything that is printed, saved or handed to other code."""
         self.drawn = 0
         """The marks of everything that is plotted."""
+        self.discarded: set[Rows] = set()
+        """The rows that were assigned to `_`."""
         self.cut_sites: dict[Rows, Site] = {}
         """Where the program cut out each set of rows by hand."""
         self.grouped_by: list[tuple[Step, Rows]] = []

@@ -158,10 +158,13 @@ class Boundaries:
         for table in self._graph.kept:
             for division in {cut.division for cut in table.rows.cuts} & self._splits.keys():
                 kept[division].append(table)
+        # A split of which one side is thrown away only draws a sample.
+        unnamed = (rows for rows in self._graph.discarded if rows.name is None)
+        sampling = {rows.cut.division for rows in unnamed if rows.cut}
         return [
             boundary
             for split in self._graph.all(Split)
-            if last_use.get(split.division, -1) < split.serial
+            if last_use.get(split.division, -1) < split.serial and split.division not in sampling
             for boundary in self._bare(split, kept[split.division])
         ]
 

@@ -41,7 +41,7 @@ def is_harmless(leak: Leak, graph: Graph) -> bool:
     lone = not learn.rows.divided and learn.rows.provenance == "unknown"
     if lone and learn.form != "fit" and learn.rows.sources.isdisjoint(boundary.training.sources):
         return True
-    return bool(learn.by) and _groups_held_apart(learn, boundary)
+    return _within_one_group(leak) or (bool(learn.by) and _groups_held_apart(learn, boundary))
 
 
 def _is_anchor(leak: Leak) -> bool:
@@ -83,6 +83,17 @@ def _probes_model(leak: Leak, graph: Graph) -> bool:
 def _reads_outcome_alone(learn: Learn, boundary: Boundary) -> bool:
     read, outcome = learn.reads.columns.only, boundary.outcome and boundary.outcome.columns.only
     return bool(read and outcome and not origins(read).isdisjoint(origins(outcome)))
+
+
+def _within_one_group(leak: Leak) -> bool:
+    """Whether it is learned from and applied to one group, which a mask picked."""
+    split = leak.boundary.split
+    if not (split and split.grouped and split.groups):
+        return False
+    groups = {origin for step in split.groups.columns.steps for origin in origins(step)}
+    tests = (bounds(cut) for cut in leak.learn.rows.cuts & leak.apply.rows.cuts)
+    picked = (each.subject for each in tests if each and each.low and each.low == each.high)
+    return any(isinstance(step, Step) and not groups.isdisjoint(origins(step)) for step in picked)
 
 
 def _groups_held_apart(learn: Learn, boundary: Boundary) -> bool:

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from leaklint.flow.machine import Machine
 
 
+RUNNING_SUM = object()
+
+
 def operate(m: Machine, symbol: str, operands: Sequence[Value]) -> Value:
     if symbol == "==":
         # A test against each category in turn groups rows, and takes nothing from the others.
@@ -31,12 +34,21 @@ def operate(m: Machine, symbol: str, operands: Sequence[Value]) -> Value:
     is_setting = main.plain and main.rows.cut is not None and not main.columns.only
     if is_setting and any(type(other) is Derived and other.step for other in others):
         return on_rowless(m, symbol, operands)
-    result = combined(m, main, others)
+    result = (symbol == "-" and _sum_of_earlier(m, data)) or combined(m, main, others)
     size = symbolic(symbol, operands) if main.form in (Form.UNKNOWN, Form.INDEX) else None
     term = size or m.term(symbol, *operands)
     mask = mask_made_by(m, symbol, operands, first)
     form = Form.ARRAY if result.form is Form.INDEX and mask else result.form
     return Data(result._replace(term=term, mask=mask, form=form))
+
+
+def _sum_of_earlier(m: Machine, operands: Sequence[Data]) -> Table | None:
+    """A running sum less the row's own value."""
+    total, own = (each.content.columns.only for each in (operands[0], operands[-1]))
+    if total is None or own is None or total.label is not RUNNING_SUM or total.parents != (own,):
+        return None
+    table = operands[0].content
+    return table.with_columns(table.columns.map(lambda _: m.step(Kind.EARLIER, (own,), table.rows)))
 
 
 def _without_history(value: Value) -> Value:

@@ -77,6 +77,8 @@ class Groups(Value):
             name = constant(how)
             name = name if isinstance(name, str) and name != "size" else "count"
             value = self.member.method(Call(m, further), name)
+        if type(value) is Data and value.content.single and not broadcast:
+            return self.one_row_each(value.content.columns, value.content.form)
         if type(value) is Data:
             return _ungrouped(value)
         history = value.history(m) or m.step(Kind.OPAQUE, ())

@@ -11,6 +11,7 @@ from leaklint.flow.steps import WITH_OWN_ROW, Kind
 from leaklint.flow.table import Form, Table
 from leaklint.flow.values import Const, Value
 from leaklint.libraries.data.column_keys import take_columns
+from leaklint.libraries.data.elementwise import RUNNING_SUM
 from leaklint.libraries.data.statistics import across_rows
 from leaklint.libraries.data.tables import as_table, firm
 from leaklint.libraries.registry import function, method
@@ -43,7 +44,9 @@ def _shift(call: Call, data: Data, name: str) -> Value:
 @method("cumsum cumprod cummax cummin cum_sum cum_max cum_min cum_prod cum_count")
 def _running(call: Call, data: Data, name: str) -> Value:
     table = data.content
-    return Data(table.with_columns(table.columns.map(lambda s: call.m.step(Kind.OPAQUE, (s,)))))
+    label = RUNNING_SUM if name.endswith("sum") else None
+    columns = table.columns.map(lambda step: call.m.step(Kind.OPAQUE, (step,), label=label))
+    return Data(table.with_columns(columns))
 
 
 @dataclass(slots=True, eq=False)

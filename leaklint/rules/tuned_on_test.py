@@ -1,10 +1,11 @@
 """LK010: the rows that give the final score also chose something about the model."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from leaklint.flow.graph import upstream
 from leaklint.flow.overlap import disjoint, overlap
+from leaklint.flow.rows import Rows
 from leaklint.flow.steps import CHOSEN, SCORED, Kind, Score, Step
 from leaklint.rules.boundary import Boundary
 from leaklint.rules.program import Program
@@ -21,23 +22,33 @@ def check(program: Program) -> Iterator[Report]:
     evaluations = {each.predict: each for each in program.boundaries.all if each.predict}
     choices = {step: _scores_behind(step) for step in graph.steps if step.kind is Kind.CHOICE}
     choosing = {score.site for scores in choices.values() for score in scores}
+    last_predicted = {
+        each.rows: each.serial for each in sorted(evaluations, key=lambda x: x.serial)
+    }
+
+    @cache
+    def held_out_scores(choice: Step) -> list[Score]:
+        """One for each place and rows. A training score, or one for validation, is none of them."""
+        scores = (
+            each for each in choices[choice] if not evaluations.keys().isdisjoint(each.predictions)
+        )
+        distinct = {(each.site, each.rows): each for each in reversed(list(scores))}.values()
+        return [each for each in distinct if not _tested_elsewhere(each, choice, last_predicted)]
+
+    reported = set()
     for final in finals:
         boundary = next(
             (evaluations[each] for each in final.predictions if each in evaluations), None
         )
         if boundary is None or final.site in choosing or (final.best and boundary.folds):
             continue
-        for choice in (
-            step for step in upstream([final], CHOSEN, (Kind.CHOICE,)) if step in choices
-        ):
-            for score in choices[choice]:
-                if not any(each in evaluations for each in score.predictions):
-                    continue  # A training score.
-                if score.rows and overlap(score.rows, boundary.held):
-                    if not _tested_elsewhere(score, choice, list(evaluations.values())):
-                        yield Report(
-                            CODE, score.site, partial(_explain, score, choice, final, boundary)
-                        )
+        for choice in filter(choices.__contains__, upstream([final], CHOSEN, (Kind.CHOICE,))):
+            for score in held_out_scores(choice):
+                if score.site not in reported and score.rows and overlap(score.rows, boundary.held):
+                    reported.add(score.site)
+                    yield Report(
+                        CODE, score.site, partial(_explain, score, choice, final, boundary)
+                    )
 
 
 def _scores_behind(choice: Step) -> list[Score]:
@@ -46,13 +57,10 @@ def _scores_behind(choice: Step) -> list[Score]:
     ]
 
 
-def _tested_elsewhere(score: Score, choice: Step, evaluations: list[Boundary]) -> bool:
+def _tested_elsewhere(score: Score, choice: Step, last_predicted: dict[Rows, int]) -> bool:
     """Whether other held-out rows judge a model after the choice, so these were for validation."""
-    return any(
-        each.predict.serial > choice.serial and disjoint(score.rows, each.predict.rows)
-        for each in evaluations
-        if each.predict and score.rows
-    )
+    later = (rows for rows, serial in last_predicted.items() if serial > choice.serial)
+    return score.rows is not None and any(disjoint(score.rows, rows) for rows in later)
 
 
 def _explain(score: Score, choice: Step, final: Score, boundary: Boundary) -> Explanation:

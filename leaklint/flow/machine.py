@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from leaklint.flow.functions import Frame, Function
     from leaklint.flow.modules import Module
     from leaklint.flow.reuse import Runs
-    from leaklint.flow.rows import Rows
     from leaklint.flow.world import World
     from leaklint.source.files import Cell
     from leaklint.source.project import Project

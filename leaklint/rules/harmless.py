@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from leaklint.flow.divisions import By, Division
 from leaklint.flow.graph import Graph, upstream
-from leaklint.flow.origins import origins
+from leaklint.flow.origins import Origin, origins
 from leaklint.flow.overlap import bounds
 from leaklint.flow.steps import Learn, Predict, Step, Train
 from leaklint.rules.boundary import Boundary
@@ -85,15 +86,19 @@ def _reads_outcome_alone(learn: Learn, boundary: Boundary) -> bool:
     return bool(read and outcome and not origins(read).isdisjoint(origins(outcome)))
 
 
+def _origins_of(steps: Iterable[Step]) -> set[Origin]:
+    return {origin for step in steps for origin in origins(step)}
+
+
 def _within_one_group(leak: Leak) -> bool:
     """Whether it is learned from and applied to one group, which a mask picked."""
     split = leak.boundary.split
     if not (split and split.grouped and split.groups):
         return False
-    groups = {origin for step in split.groups.columns.steps for origin in origins(step)}
+    groups = _origins_of(split.groups.columns.steps)
     tests = (bounds(cut) for cut in leak.learn.rows.cuts & leak.apply.rows.cuts)
     picked = (each.subject for each in tests if each and each.low and each.low == each.high)
-    return any(isinstance(step, Step) and not groups.isdisjoint(origins(step)) for step in picked)
+    return not groups.isdisjoint(_origins_of(step for step in picked if isinstance(step, Step)))
 
 
 def _groups_held_apart(learn: Learn, boundary: Boundary) -> bool:
@@ -110,8 +115,7 @@ def _groups_held_apart(learn: Learn, boundary: Boundary) -> bool:
             and len(key) <= len(learn.by)
         ):
             keys += key
-    apart = {origin for step in keys for origin in origins(step)}
-    if any(not apart.isdisjoint(origins(step)) for step in learn.by):
+    if not _origins_of(keys).isdisjoint(_origins_of(learn.by)):
         return True
     by_hand = [limits.subject for cut in boundary.cuts if (limits := bounds(cut))]
     return any(step in by_hand for step in learn.by)

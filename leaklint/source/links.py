@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from leaklint.source.disk import SUFFIXES
@@ -15,6 +15,17 @@ from leaklint.source.outlines import Outlines
 def _suffix(name: str) -> str:
     _, dot, suffix = name.rpartition(".")
     return suffix if dot and "*" not in suffix else "*"
+
+
+def _reached(starts: Iterable[str], neighbours: Callable[[str], set[str]]) -> set[str]:
+    """The files that one or more steps lead to."""
+    found: set[str] = set()
+    waiting = list(starts)
+    while waiting:
+        new = neighbours(waiting.pop()) - found
+        found |= new
+        waiting += new
+    return found
 
 
 class _ByFileName:
@@ -52,13 +63,7 @@ class Links:
 
     def importers(self, modules: Iterable[str]) -> set[str]:
         """The files that import any of these, directly or through others."""
-        found: set[str] = set()
-        waiting = list(modules)
-        while waiting:
-            new = self._direct_importers(waiting.pop()) - found
-            found |= new
-            waiting += new
-        return found
+        return _reached(modules, self._direct_importers)
 
     def writers(self, file_name: str) -> set[str]:
         """The files that, run as programs, may write a data file of this name."""
@@ -120,12 +125,7 @@ class Links:
         return {name for each in outlines for name in (each.names if borrows else each.writes)}
 
     def _with_imports(self, paths: set[str]) -> set[str]:
-        found, waiting = set(paths), list(paths)
-        while waiting:
-            new = self._direct_imports(waiting.pop()) - found
-            found |= new
-            waiting += new
-        return found
+        return paths | _reached(paths, self._direct_imports)
 
     def _direct_imports(self, path: str) -> set[str]:
         if path not in self._imported:

@@ -14,6 +14,7 @@ from sklearn import model_selection
 from sklearn.experimental import enable_halving_search_cv, enable_iterative_imputer  # noqa: F401
 from sklearn.utils import all_estimators
 
+import leaklint
 from leaklint.libraries.catalogue import REMOVED, SPECS, lookup
 from leaklint.libraries.catalogue.specs import (
     Argument,
@@ -324,3 +325,31 @@ def test_no_path_in_a_loaded_library_leads_to_another_objects_entry():
         for path, module in list(sys.modules.items()):
             if package(path) == package(name) and vars(module).get(last(name)) is target:
                 assert lookup(f"{path}.{last(name)}") in (SPECS[name], None), path
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("df = df.fillna({'a': df.select(F.mode('a')).first()[0]})", "values from `'a'`"),
+        ("df = df.with_columns(pl.col('a') - pl.mean('a'))", "`mean()` of `'a'`"),
+        ("df['a'] = df.a.fillna(pd.Series.median(df.a))", "values from `df.a`"),
+        ("df['a'] = pywt.waverec(pywt.wavedec(df.a, 'db4'), 'db4')", "values of the data"),
+        ("df['a'] = signal.savgol_filter(df.a, 5, 2)", "values of the data"),
+        ("df = pd.DataFrame(np.repeat(df, 3, axis=0))", "rows of `df`"),
+        ("df['a'] = df.a.shift(-1)", "values of `df.a`"),
+    ],
+)
+def test_a_message_does_not_quote_a_module_as_the_data(step, words, tmp_path, monkeypatch):
+    lines = [
+        "import numpy as np, pandas as pd, polars as pl, pyspark.sql.functions as F, pywt",
+        "from scipy import signal",
+        "from sklearn import model_selection, svm",
+        "df = pd.read_csv('data.csv')",
+        step,
+        "train, test = model_selection.train_test_split(df, shuffle=False)",
+        "svm.SVC().fit(train[['a']], train['y']).score(test[['a']], test['y'])",
+    ]
+    (tmp_path / "case.py").write_text("\n".join(lines))
+    monkeypatch.chdir(tmp_path)
+    (finding,) = leaklint.check_paths(["case.py"], cache=False)
+    assert words in finding.message

@@ -10,6 +10,8 @@ from leaklint.leakage.boundary import Boundary, Leak
 
 _APPLYING = ("apply", "map", "pipe")
 """Methods that hand their data to the function that they are given."""
+_DATA_CLASSES = ("DataFrame", "LazyFrame", "Series", "ndarray", "Tensor", "Expr")
+"""In `pd.Series.median(column)`, the data is the argument."""
 
 
 def code(text: str | None, otherwise: str) -> str:
@@ -26,7 +28,8 @@ def data_read(learn: Learn, otherwise: str = "the data") -> str:
     """The user's own words for what a step learns from."""
     site = learn.site
     by_receiver = learn.form == "method" or site.callee() in _APPLYING
-    quoted = site.receiver() if by_receiver else site.argument(learn.position)
+    is_unbound = (site.receiver() or "").rpartition(".")[2] in _DATA_CLASSES
+    quoted = site.receiver() if by_receiver and not is_unbound else site.argument(learn.position)
     return code(quoted or name_at(learn.rows, learn), otherwise)
 
 

@@ -21,7 +21,7 @@ _ALIASES = {
     "cudf": "pandas",
     "jax.numpy": "numpy",
 }
-_MIRRORS = {"cuml": "sklearn", "dask_ml": "sklearn", "narwhals": "polars"}
+_MIRRORS = {"cuml": "sklearn", "cupy": "numpy", "dask_ml": "sklearn", "narwhals": "polars"}
 """Packages that copy another's API. What has no model of its own there gets the original's."""
 # These names are as likely to be a project's own module as the library.
 _COMMON_WORDS = frozenset(

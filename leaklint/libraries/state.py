@@ -53,6 +53,8 @@ class ModelState:
     """The rows that a loader gives in batches."""
     indexed: set[Rows] = field(default_factory=set)
     """The sources on which `set_index` was called."""
+    in_ray: set[Rows] = field(default_factory=set)
+    """The rows that were made a data set of Ray's."""
     donors: dict[Rows, Node] = field(default_factory=dict)
     """For each sample of observed values, what it has learned if it is used to fill others."""
     stand_ins: dict[Value, Data] = field(default_factory=dict)

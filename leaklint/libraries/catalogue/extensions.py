@@ -30,6 +30,7 @@ TABLE: dict[str, Spec] = {
     "fancyimpute.KNN": _COMPLETION,
     "fancyimpute.MatrixFactorization": _COMPLETION,
     "fancyimpute.NuclearNormMinimization": _COMPLETION,
+    "fancyimpute.SimilarityWeightedAveraging": _COMPLETION,
     "fancyimpute.SimpleFill": fixed_when(_SIMPLE_FILL, "fill_method", fill_method="zero"),
     "fancyimpute.SoftImpute": _COMPLETION,
     "umap.ParametricUMAP": PROJECTION,

@@ -22,6 +22,7 @@ _SKTIME_IMPUTER = replace(
     IMPUTER,
     cases=(
         ({"method": "constant"}, "nothing"),
+        ({"method": "random"}, replace(IMPUTER, reads="given")),
         *(({"method": way}, _FROM_LATER) for way in ("linear", "nearest", "backfill", "bfill")),
         *(({"method": way}, _FROM_EARLIER) for way in ("pad", "ffill")),
     ),
@@ -37,6 +38,11 @@ _CHANNEL_SCALER = TransformerSpec(
     cases=(({"scalings": "mean"}, "values"), ({"scalings": "median"}, "values")),
     positional=("info", "scalings"),
 )
+_TANGENT_SPACE = replace(
+    PROJECTION,
+    cases=(({"tsupdate": True}, replace(PROJECTION, reads="given")),),
+    positional=("metric", "tsupdate"),
+)
 _WINDOWS = SplitterSpec(shuffles=False, ordered=True, positional=())
 
 TABLE: dict[str, Spec] = {
@@ -51,6 +57,7 @@ TABLE: dict[str, Spec] = {
     "sktime.transformations.detrend.Detrender": SCALER,
     "sktime.transformations.detrend.STLTransformer": LEARNS,
     "sktime.transformations.difference.Differencer": FIXED_PER_COLUMN,
+    # These two also subtract the minimum, but only of a series that has negative values.
     "sktime.transformations.exponent.ExponentTransformer": FIXED_PER_COLUMN,
     "sktime.transformations.exponent.SqrtTransformer": FIXED_PER_COLUMN,
     "sktime.transformations.fourier.FourierFeatures": FIXED,
@@ -105,5 +112,5 @@ TABLE: dict[str, Spec] = {
     "pyriemann.estimation.XdawnCovariances": SUPERVISED_PROJECTION,
     "pyriemann.spatialfilters.CSP": SUPERVISED_PROJECTION,
     "pyriemann.spatialfilters.Xdawn": SUPERVISED_PROJECTION,
-    "pyriemann.tangentspace.TangentSpace": PROJECTION,
+    "pyriemann.tangentspace.TangentSpace": _TANGENT_SPACE,
 }

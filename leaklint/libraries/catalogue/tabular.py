@@ -81,8 +81,9 @@ TABLE: dict[str, Spec] = {
     "ray.data.preprocessors.StandardScaler": _ray(SCALER),
     "ray.data.preprocessors.Tokenizer": FIXED,
     "dask_ml.preprocessing.Categorizer": fixed_when(ORDINAL_ENCODER, categories=GIVEN),
-    # It reads the categories from the columns' types.
+    # These read the categories from the columns' types.
     "dask_ml.preprocessing.DummyEncoder": FIXED,
+    "dask_ml.preprocessing.OrdinalEncoder": FIXED_PER_COLUMN,
     "dask_ml.model_selection.HyperbandSearchCV": SEARCH,
     "dask_ml.model_selection.IncrementalSearchCV": SEARCH,
     "dask_ml.model_selection.SuccessiveHalvingSearchCV": SEARCH,

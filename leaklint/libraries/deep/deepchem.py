@@ -26,6 +26,7 @@ from leaklint.libraries.estimators.splitting import side, split
 from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.row_keys import take_rows
+from leaklint.libraries.frames.sampling import copied
 from leaklint.libraries.frames.tables import DataHolder, as_table
 from leaklint.libraries.handlers import family, function
 
@@ -124,7 +125,13 @@ class DatasetTransformer(Estimator):
         if name != "transform":
             return call.argument(0, "z") if name == "untransform" else Unknown()
         data = _given(call)
-        change = apply_learned(interp, self.history(interp), data.X.rows)
+        if self.name == "DuplicateBalancingTransformer":
+            rows = copied(interp, data.X, self.name, "fit").rows
+            return data.changed(lambda table: table.with_rows(rows))
+        learned = self.history(interp)
+        if self.name == "CDFTransformer":  # It ranks the rows that it is given.
+            learned = learn(interp, data.X, self.name, form="fit", transforms_new_rows=False)
+        change = apply_learned(interp, learned, data.X.rows)
 
         def changed(table: Table, flag: str) -> Table:
             columns = table.columns.changed_by(interp, change if flag in self.params else None)

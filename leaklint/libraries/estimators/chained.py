@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.nodes import Label, Node
-from leaklint.dataflow.table import Table, merge_history
+from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.api import (
     NONE,
     Call,
@@ -18,6 +18,7 @@ from leaklint.interpreter.api import (
 from leaklint.libraries.estimators.estimator import Estimator
 from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.learning import learn
+from leaklint.libraries.frames.storing import in_place
 from leaklint.libraries.frames.tables import as_table, labels_in
 from leaklint.libraries.handlers import function
 
@@ -73,4 +74,7 @@ def _imputation(call: Call, name: str) -> Value:
     table = as_table(interp, call.get(0, "data"))
     remedy = _USE_KERNEL if is_kernel else f"`{name}` {_USE_OTHER}"
     imputation.remember(interp, learn(interp, table, name, "fill", form="fit", remedy=remedy))
-    return imputation.of(call, table)
+    holder = imputation.of(call, table)
+    if name == "BayesGaussMI" and table.form is Form.ARRAY:  # Its draws go into the array itself.
+        in_place(interp, call.get(0, "data"), holder.params["data"])
+    return holder

@@ -276,7 +276,11 @@ def _on_columns(call: Call, name: str) -> Value:
     key = call.get(1, "variables", "cols")
     step = tuple_of([Const("transformer"), inner, *filter(None, [key])])
     remainder = Const("passthrough" if key else "drop")
-    return Parallel(name, {"steps": list_of([step]), "remainder": remainder})
+    applied = Parallel(name, {"steps": list_of([step]), "remainder": remainder})
+    if (excluded := call.get(None, "exclude_cols")) is None:
+        return applied
+    kept = tuple_of([Const("excluded"), Const("passthrough"), excluded])
+    return Parallel(name, {"steps": list_of([kept]), "remainder": applied})
 
 
 @function("sktime", "TabularToSeriesAdaptor")

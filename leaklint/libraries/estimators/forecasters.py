@@ -67,7 +67,7 @@ class Forecaster(Estimator):
 
 
 class Prophet(Forecaster):
-    """It reads only the column `y`, and the regressors that are added by name."""
+    """It reads only `y`, the `cap` of logistic growth, and the regressors added by name."""
 
     __slots__ = ()
 
@@ -123,7 +123,8 @@ def _forecaster(call: Call, name: str) -> Value:
 
 @function("prophet fbprophet", "Prophet")
 def _prophet(call: Call, name: str) -> Value:
-    return Prophet(name, {"regressors": list_of([])}, settings_in(call))
+    bounds = [Const("cap")] if call.constant(0, "growth") == "logistic" else []
+    return Prophet(name, {"regressors": list_of(bounds)}, settings_in(call))
 
 
 @function("prophet fbprophet", "cross_validation")

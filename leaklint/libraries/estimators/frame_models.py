@@ -83,6 +83,8 @@ class AutoGluon(FrameModel):
     __slots__ = ()
 
     def method(self, call: Call, name: str) -> Value:
+        if name == "evaluate_predictions":
+            return scoring.metric(call, name)
         if name != "fit":
             return super().method(call, name)
         self.fit(call, _frame(call, call.argument(0, "train_data")), None)
@@ -124,10 +126,13 @@ class H2OModel(FrameModel):
             outcome=call.get(1, "y"),
             ignored=call.get(None, "ignored_columns"),
         )
-        if isinstance(folds := constant(self.params.get("nfolds")), int) and folds > 1:
+        # AutoML has folds and stops early by default. With folds, it ignores a validation frame.
+        is_auto = self.name == "H2OAutoML"
+        folds = constant(self.params.get("nfolds"), -1 if is_auto else 0)
+        if folds in (-1, "AUTO") or (isinstance(folds, int) and folds > 1):
             self.cross_validate(call, frame, self.name)
         self.fit(call, frame, None)
-        if constant(self.params.get("stopping_rounds")):
+        if constant(self.params.get("stopping_rounds"), is_auto) and not (is_auto and folds):
             self.tuned_on(interp, call.get(None, "validation_frame"))
         self.tuned_on(interp, call.get(None, "leaderboard_frame"))
         return self

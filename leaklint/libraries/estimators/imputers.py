@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
@@ -39,7 +41,8 @@ class MultipleImputer(Transformer):
 
 @function("autoimpute", "MultipleImputer MiceImputer")
 def _multiple(call: Call, name: str) -> Value:
-    return MultipleImputer(call, name, AUTOIMPUTE)
+    leading = ("k", "n", "strategy", "predictors")[name != "MiceImputer" :]
+    return MultipleImputer(call, name, replace(AUTOIMPUTE, positional=leading))
 
 
 @function("hyperimpute", "Imputers")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from leaklint.dataflow.table import merge_history
-from leaklint.interpreter.api import Call, Data, Statistic, Value, apply_learned, dict_of
+from leaklint.interpreter.api import Call, Const, Data, Statistic, Value, apply_learned, dict_of
 from leaklint.libraries.estimators.splitting import side, split
 from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.learning import learn
@@ -15,7 +15,8 @@ from leaklint.libraries.handlers import function
 @function("scorecardpy", "split_df")
 def _split(call: Call, name: str) -> Value:
     table, ratio = as_table(call.interp, call.get(0, "dt")), call.get(2, "ratio")
-    partition = split(call.interp, [table], name, ratio and ratio.key(), call.get(3, "seed"))
+    seed = call.get(3, "seed") if call.args[3:] or "seed" in call.keywords else Const(186)
+    partition = split(call.interp, [table], name, ratio and ratio.key(), seed)
     return dict_of(
         {key: Data(side(table, partition, n)) for n, key in enumerate(("train", "test"))}
     )
@@ -30,7 +31,9 @@ def _against_outcome(call: Call, name: str) -> Value:
     learned = learn(interp, table, name, "columns", form="function", outcome=outcome)
     choice = apply_learned(interp, learned, table.rows, "select")
     kept = table.with_columns(table.columns.some())
-    return Data(kept.but(selection=merge_history(interp, table.selection, choice)))
+    result = Data(kept.but(selection=merge_history(interp, table.selection, choice)))
+    explains = call.constant(8, "return_rm_reason") is True
+    return dict_of({"dt": result, "rm": Statistic(learned)}) if explains else result
 
 
 @function("smogn", "smoter")

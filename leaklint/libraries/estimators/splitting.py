@@ -9,7 +9,7 @@ from leaklint.dataflow.events import Split
 from leaklint.dataflow.nodes import Kind, Tag
 from leaklint.dataflow.roles import Purpose, names_outcome, purpose_in
 from leaklint.dataflow.rows import Partition, PartitionKind, Seed
-from leaklint.dataflow.table import Table
+from leaklint.dataflow.table import Form, Table
 from leaklint.findings import Assumption
 from leaklint.interpreter.api import (
     Call,
@@ -25,6 +25,7 @@ from leaklint.libraries.frames.column_keys import drop_columns, take_columns
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.tables import as_table, has_rows, table_of
 from leaklint.libraries.handlers import function, method
+from leaklint.libraries.state import model_state
 
 
 def split(
@@ -130,12 +131,23 @@ def _split_data_set(call: Call, data: Data, name: str) -> Value:
     table = data.content
     if has_rows(call.get(0)):
         return train_test_split(call, name)  # The receiver is an unresolved module.
-    shuffled = call.constant(None, "shuffle", default=True) is not False
+    # Hugging Face's shuffles and gives a dictionary. Ray's does neither.
+    in_ray = not model_state(call.interp).in_ray.isdisjoint(table.rows.lineage())
+    shuffled = call.constant(None, "shuffle", default=not in_ray) is not False
     seed = call.get(None, "seed")
     partition = split(call.interp, [table], name, _share(call, 0), seed, shuffled=shuffled)
-    return dict_of(
-        {"train": Data(side(table, partition, 0)), "test": Data(side(table, partition, 1))}
-    )
+    train, test = (Data(side(table, partition, number)) for number in (0, 1))
+    return list_of([train, test]) if in_ray else dict_of({"train": train, "test": test})
+
+
+@function("ray", "read_csv read_parquet read_json from_pandas")
+def _ray_data_set(call: Call, name: str) -> Value:
+    interp, given = call.interp, call.argument(0, "paths", "dfs")
+    if name != "from_pandas":
+        given = interp.call_external(Call(interp, [given]), f"pandas.{name}")
+    table = as_table(interp, given)
+    model_state(interp).in_ray.add(table.rows)
+    return Data(table.but(form=Form.TABLE))
 
 
 @method("randomSplit random_split split_frame")
@@ -143,7 +155,7 @@ def _split_by_weights(call: Call, data: Data, name: str) -> Value:
     weights, table = call.argument(0, "weights", "frac", "ratios"), data.content
     # H2O's ratios leave out the last part.
     count = max(2, len(weights.items(call.interp).known) + (name == "split_frame"))
-    seed = call.get(1, "seed", "random_state")
+    seed = call.get(2 if name == "split_frame" else 1, "seed", "random_state")
     partition = split(call.interp, [table], name, weights.key(), seed, sides=count)
     return list_of(Data(side(table, partition, number)) for number in range(count))
 

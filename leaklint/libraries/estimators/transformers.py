@@ -29,7 +29,7 @@ from leaklint.libraries.frames.column_keys import drop_columns, take_columns
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.row_keys import filtered
 from leaklint.libraries.frames.sampling import copied
-from leaklint.libraries.frames.storing import store
+from leaklint.libraries.frames.storing import in_place
 from leaklint.libraries.frames.tables import as_table, labels_in
 
 _EFFECTS: dict[str, Effect] = {"fill": "fill", "columns": "select", "categories": "encode"}
@@ -177,16 +177,17 @@ class Transformer(Estimator):
         nested = name == "fit_transform" and self.spec.supervised  # `NestedCVWrapper`.
         if nested and (held := call.get(2, "X_test")) is not None:
             return tuple_of([result, Data(self.transform(call, as_table(call.interp, held)))])
-        given = call.get(0, "X")
-        overwrites = constant(self.params.get("copy")) is False and name.endswith("transform")
-        if (
-            overwrites
-            and type(given) is Data
-            and type(result) is Data
-            and given.content.form is Form.ARRAY
-        ):
-            store(call.interp, given, result.content.but(form=Form.ARRAY))
+        if name in ("transform", "fit_transform") and self._overwrites(call):
+            in_place(call.interp, call.get(0, "X"), result)
         return result
+
+    def _overwrites(self, call: Call) -> bool:
+        """With `copy=False`, scalers and imputers write into an array. A projection does not, and
+        most frames are copied on their way to an array."""
+        given, copies = call.get(0, "X"), call.get(None, "copy") or self.params.get("copy")
+        if type(given) is not Data or given.content.form in (Form.FRAME, Form.SERIES):
+            return False
+        return constant(copies) is False and (self.learns == "fill" or not self.spec.mixes)
 
     def call(self, call: Call) -> Value:
         return self.method(call, "transform")  # A Keras layer.

@@ -147,7 +147,7 @@ def product(interp: Interpreter, left: Value, right: Value) -> Value:
     first = left.content if type(left) is Data else None
     second = right.content if type(right) is Data else None
     if first and second and first.rows.transposes is second.rows:
-        return reduced(interp, second, "dot")
+        return reduced(interp, second, "dot", form="function", position=1)
     if first is None or (
         second and not second.is_unknown and (first.is_unknown or second.rows.transposes)
     ):

@@ -34,7 +34,7 @@ def _impute(call: Call, data: Data, name: str) -> Value:
     statistic = call.get(2, "statistic_column_name", "statistic")
     value = call.get(1, "value")
     is_h2o = constant(value) in _H2O_METHODS or not (value or statistic)
-    if name == "impute" and is_h2o and "values" not in call.keywords:
+    if name == "impute" and is_h2o and not call.get(None, "values", "group_by_frame"):
         store(interp, data, _changed(interp, table, key, name, "fill"))
         return interp.unknown()
     if statistic:
@@ -50,7 +50,8 @@ def _fill_direction(call: Call, data: Data, name: str) -> Value:
     interp, table = call.interp, assume_data(data, Form.FRAME)
     for label, way in call.keywords.items():
         column = take_columns(interp, table, Const(label))
-        if constant(way) == "down":
+        # "downup" leaves only the first rows to be filled from later ones.
+        if str(constant(way)).lower() in ("down", "downup"):
             column = self_applied(interp, column, name, "values", "fill", direction="earlier")
         else:
             column = self_applied(interp, column, name, "values", "fill", direction="later")

@@ -6,7 +6,7 @@ from leaklint.dataflow.table import Form
 from leaklint.interpreter.api import Call, Const, Data, Unknown, Value, history_of, opaque, source
 from leaklint.libraries.frames.conversions import TENSORS
 from leaklint.libraries.frames.rowless import rowless_method
-from leaklint.libraries.frames.sampling import blank
+from leaklint.libraries.frames.sampling import blank, repeat
 from leaklint.libraries.frames.tables import as_array, as_table, table_of
 from leaklint.libraries.handlers import METHODS, family, function
 
@@ -18,7 +18,8 @@ def _as_method(call: Call, name: str) -> Value:
     table = table_of(call.interp, value)
     if table is None:
         return rowless_method(call.without_first(), value or Unknown(), name)
-    return METHODS[name](call.without_first(), Data(as_array(table)), name)
+    given = call.without_first(), Data(as_array(table)), name
+    return repeat(*given, form="function") if name == "repeat" else METHODS[name](*given)
 
 
 @function(TENSORS, "zeros ones empty full")

@@ -37,7 +37,7 @@ from leaklint.libraries.frames.tables import (
 from leaklint.libraries.handlers import function, method
 
 _SETTINGS = 4
-TENSORS = "numpy torch tensorflow jax cupy"
+TENSORS = "numpy torch tensorflow jax"
 
 
 @method("copy clone cast convert_dtypes infer_objects squeeze unsqueeze ravel flatten")
@@ -189,6 +189,7 @@ def _convert(call: Call, name: str) -> Value:
     TENSORS, "constant convert_to_tensor cast float32 float64 int32 int64 uint8 squeeze ravel"
 )
 @function("scipy", "csr_matrix csc_matrix coo_matrix csr_array")
+@function("cupy", "asnumpy")
 @function("sklearn", "check_array column_or_1d")
 def _array(call: Call, name: str) -> Value:
     interp, value = call.interp, call.get(0, "object", "a", "data")

@@ -20,7 +20,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries.frames.learning import self_applied
 from leaklint.libraries.frames.tables import as_table, may_be_vector, table_of, together
-from leaklint.libraries.frames.windows import shifted
+from leaklint.libraries.frames.windows import centred_filter, shifted
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io import display
 
@@ -66,7 +66,7 @@ def _cycle_and_trend(call: Call, name: str) -> Value:
 
 @function("statsmodels", "bkfilter")
 def _band(call: Call, name: str) -> Value:
-    return shifted(call.interp, as_table(call.interp, call.get(0, "x")), True, True)
+    return centred_filter(call.interp, as_table(call.interp, call.get(0, "x")))
 
 
 def _modes(call: Call, name: str) -> Value:
@@ -97,7 +97,7 @@ class Sifter(Value):
     def method(self, call: Call, name: str) -> Value:
         if name in ("emd", "eemd", "ceemdan"):
             return self.call(call)
-        if name == "get_imfs_and_residue":
+        if name in ("get_imfs_and_residue", "get_imfs_and_trend"):
             return tuple_of([self.last, self.last.attribute(call.interp, "T")])
         return Unknown()
 
@@ -111,9 +111,10 @@ def _sifter(call: Call, name: str) -> Value:
 def _wavelets(call: Call, name: str) -> Value:
     """A wavelet reads a few rows on either side, as a centred filter does."""
     interp, series = call.interp, table_of(call.interp, call.get(0, "data"))
-    if series is None or not may_be_vector(series) or call.constant(None, "axis") == 1:
+    axis = call.constant(4 if name == "wavedec" else 3, "axis", default=-1)
+    if series is None or not (axis == 0 or (axis == -1 and may_be_vector(series))):
         return interp.libraries.unknown_call(call, NONE)
-    return Seq(Items(rest=shifted(interp, series.but(form=Form.ARRAY), True, True)))
+    return Seq(Items(rest=centred_filter(interp, series.but(form=Form.ARRAY))))
 
 
 @function("pywt", "waverec")

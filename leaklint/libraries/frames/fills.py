@@ -37,7 +37,7 @@ from leaklint.libraries.frames.elementwise import combined, operate
 from leaklint.libraries.frames.learning import learn, self_applied
 from leaklint.libraries.frames.masks import missing
 from leaklint.libraries.frames.row_keys import take_rows
-from leaklint.libraries.frames.statistics import across_rows
+from leaklint.libraries.frames.statistics import across_rows, along_other_dimension
 from leaklint.libraries.frames.storing import in_place, result, store, with_columns_set
 from leaklint.libraries.frames.tables import (
     as_table,
@@ -77,7 +77,7 @@ def _test_missing(call: Call, data: Data, name: str) -> Value:
     return Data(tested.but(mask=mask.negated() if "not" in name.lower() else mask))
 
 
-@function("pandas numpy math torch cupy", "isna isnull isnan notna notnull")
+@function("pandas numpy math torch", "isna isnull isnan notna notnull")
 def _test_missing_function(call: Call, name: str) -> Value:
     value = call.get(0)
     if type(value) is not Data:
@@ -121,6 +121,8 @@ def _filled(interp: Interpreter, table: Table, value: Value, effect: Effect) -> 
 @method("ffill bfill pad backfill interpolate forward_fill backward_fill interpolate_by")
 def _from_neighbours(call: Call, data: Data, name: str) -> Value:
     interp, table = call.interp, assume_data(data)
+    if along_other_dimension(call, name):
+        return Data(table)
     # What one such fill leaves for the next is only the gap at an end of the rows.
     if across_rows(call.get(None, "axis")) and not _was_just_filled(table):
         way = call.constant(0, "method") if name == "interpolate" else name
@@ -234,7 +236,7 @@ def _masked_fill(call: Call, data: Data, name: str) -> Value:
     return Data(chosen_by(call.interp, assume_data(data), mask, [value]))
 
 
-@function("numpy cupy", "copyto putmask place put")
+@function("numpy", "copyto putmask place put")
 def _put(call: Call, name: str) -> Value:
     """Each is `array[key] = values` in other words."""
     key, values = call.get(1, "mask", "ind"), call.argument(2, "values", "vals", "v")
@@ -244,7 +246,7 @@ def _put(call: Call, name: str) -> Value:
     return NONE
 
 
-@function("numpy torch cupy", "where nonzero flatnonzero argwhere")
+@function("numpy torch", "where nonzero flatnonzero argwhere")
 def _where_function(call: Call, name: str) -> Value:
     interp, (test, *options) = call.interp, call.args or [Unknown()]
     given = (*options[::-1], test)
@@ -257,7 +259,7 @@ def _where_function(call: Call, name: str) -> Value:
     return index if name in ("flatnonzero", "argwhere") else tuple_of([index, Unknown()])
 
 
-@function("numpy torch cupy", "nan_to_num")
+@function("numpy torch", "nan_to_num")
 def _nan_to_num(call: Call, name: str) -> Value:
     value = call.get(0, "x")
     if type(value) is not Data:

@@ -185,7 +185,12 @@ def _over_a_column(call: Call, name: str) -> Value:
     if name in ("len", "count") and constant(call.get(0)) in (None, "*", 1):
         return _group_size(call.interp)
     column = as_expression(call.interp, call.get(0) or ColumnNames())
-    return column.method(Call(call.interp, []), _SPARK_NAMES.get(name, name))
+    interp, what = call.interp, _SPARK_NAMES.get(name, name)
+
+    def reduce(values: Sequence[Value]) -> Value:
+        return reduced(interp, as_table(interp, values[0]), what, form="function")
+
+    return lazy_expression(interp, [column], reduce)
 
 
 def _group_size(interp: Interpreter) -> Expression:

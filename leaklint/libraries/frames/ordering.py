@@ -16,6 +16,7 @@ from leaklint.interpreter.api import (
     Data,
     Interpreter,
     Items,
+    Map,
     Number,
     Range,
     Seq,
@@ -85,8 +86,9 @@ def _take(call: Call, data: Data, name: str) -> Value:
 @method("isel sel")
 def _select_along(call: Call, data: Data, name: str) -> Value:
     """xarray's selection by named dimensions."""
-    table = assume_data(data)
-    for dimension, key in call.keywords.items():
+    table, given = assume_data(data), call.get(0, "indexers")
+    pairs = given.content.values() if type(given) is Map else ()
+    for dimension, key in [*call.keywords.items(), *((constant(k), v) for k, v in pairs)]:
         if dimension in ROW_DIMENSIONS:
             table = take_rows(call.interp, table, key)
         else:

@@ -192,8 +192,10 @@ def blank(interp: Interpreter, size: Value | None) -> Table:
     return table if rows is None else table.with_rows(rows)
 
 
-@method("repeat")
-def _repeat(call: Call, data: Data, name: str) -> Value:
+def repeat(call: Call, data: Data, name: str, form: Written = "method") -> Value:
     table = data.content
     along_rows = table.term == "index" or call.constant(1, "axis") == 0
-    return Data(copied(call.interp, table, name) if along_rows else table)
+    return Data(copied(call.interp, table, name, form) if along_rows else table)
+
+
+method("repeat")(repeat)

@@ -28,6 +28,7 @@ from leaklint.libraries.frames.learning import learn, self_applied
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.tables import DataHolder, as_table
 from leaklint.libraries.handlers import function
+from leaklint.libraries.io import display
 
 
 @dataclass(slots=True, eq=False)
@@ -95,9 +96,22 @@ def _read(call: Call, name: str) -> Value:
     return _annotated(interp, as_table(interp, table), None)
 
 
+@function("scanpy.pl scanpy.plotting", "highly_variable_genes pca")
+def _plot(call: Call, name: str) -> Value:
+    return display.draw(call.interp, call.values)
+
+
+def _has_fixed_total(call: Call) -> bool:
+    """Otherwise the total is the cells' median, or leaves out genes that are high in any cell."""
+    excludes = call.constant(2, "exclude_highly_expressed") is True
+    return call.get(1, "target_sum") is not None and not excludes
+
+
 @function("scanpy", "scale regress_out combat normalize_total highly_variable_genes pca")
 def _preprocess(call: Call, name: str) -> Value:
     interp, given = call.interp, call.get(0, "adata", "data")
+    if type(given) is Data and name in ("scale", "pca"):
+        return Data(self_applied(interp, given.content, name, "values", form="function"))
     if not isinstance(given, AnnData):
         return interp.libraries.unknown_call(call, NONE)
     copies = call.constant(None, "copy") is True
@@ -118,8 +132,8 @@ def _preprocess(call: Call, name: str) -> Value:
         X = self_applied(interp, X, name, "values", form="function")
         X = X.but(selection=merge_history(interp, X.selection, genes))
         data.attribute(interp, "obsm").set_item(interp, Const("X_pca"), Data(X))
-    elif not (name == "normalize_total" and call.get(1, "target_sum")):  # Else the median total.
-        if call.get(None, "layer") is None and call.constant(None, "inplace") is not False:
+    elif name != "normalize_total" or not _has_fixed_total(call):
+        if call.get(None, "layer", "obsm") is None and call.constant(None, "inplace") is not False:
             changed = self_applied(interp, X, name, "values", form="function")
             data.set_attribute(interp, "X", Data(changed))
     return data if copies else NONE

@@ -33,6 +33,7 @@ from leaklint.interpreter.api import (
 from leaklint.libraries.estimators import scoring
 from leaklint.libraries.frames.elementwise import combined
 from leaklint.libraries.frames.learning import LearnDetails, learn
+from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.tables import (
     assume_data,
     labels_in,
@@ -50,6 +51,8 @@ REDUCTIONS = (
 _QUANTILES = "quantile percentile nanquantile nanpercentile scoreatpercentile approxQuantile"
 ROW_DIMENSIONS = ("sample", "samples", "obs", "time")
 """The names that xarray's users give to the dimension of rows."""
+_WINDOW_SIZES = frozenset({"periods", "n", "freq", "axis", "window", "period", "dim", "shifts"})
+_INTERPOLATIONS = ("nearest", "higher", "lower", "midpoint", "linear", "equiprobable")
 _AXIS_THIRD = frozenset([*_QUANTILES.split(), "norm", "trim_mean"])
 
 
@@ -116,6 +119,8 @@ def _reduce(call: Call, data: Data, name: str) -> Value:
     if (dimensions := named_dimensions(call.get(0, "dim"))) is not None:
         return _over_dimensions(call, data, name, dimensions)
     table = assume_data(data)
+    if type(chosen := call.get(None, "where")) is Data and chosen.content.form is not Form.ARRAY:
+        table = take_rows(call.interp, table, chosen)  # Ibis reads only these rows.
     takes_ddof = name in ("std", "var") and table.form is Form.SERIES  # In polars.
     result = reduced(call.interp, table, name, axis_of(call, None if takes_ddof else 0))
     result = _repeatable(call, data, name, result)
@@ -126,6 +131,17 @@ def named_dimensions(axis: Value | None) -> list[str] | None:
     """The dimensions that xarray is given by name."""
     names = [each for each in labels_in(axis) or () if isinstance(each, str)]
     return names if names and not {"index", "rows", "columns"}.intersection(names) else None
+
+
+def along_other_dimension(call: Call, name: str) -> bool:
+    """Whether xarray is told to move within rows, as in `diff("lat")` or `shift(lat=1)`."""
+    if name in ("diff", "ffill", "bfill"):
+        names = named_dimensions(call.get(0, "dim"))
+    else:
+        by_keyword = name in ("shift", "rolling") and not call.args
+        is_xarray = by_keyword and _WINDOW_SIZES.isdisjoint(call.keywords)
+        names = [key for key in call.keywords if is_xarray and key != "fill_value"]
+    return bool(names) and set(ROW_DIMENSIONS).isdisjoint(names or ())
 
 
 def _over_dimensions(call: Call, data: Data, name: str, dimensions: list[str]) -> Value:
@@ -144,7 +160,9 @@ def _with_indices(values: Value) -> Value:
 
 @method(_QUANTILES)
 def _quantile(call: Call, data: Data, name: str) -> Value:
-    if (dimensions := named_dimensions(call.get(None, "dim"))) is not None:
+    dimensions = named_dimensions(call.get(1 if name == "quantile" else None, "dim"))
+    # In second place, polars takes a way to interpolate.
+    if dimensions and dimensions[0] not in _INTERPOLATIONS:
         return _over_dimensions(call, data, name, dimensions)
     axis = axis_of(call, 1 if name == "quantile" else None)
     return _repeatable(call, data, name, reduced(call.interp, assume_data(data), name, axis))
@@ -172,7 +190,7 @@ def _aggregate(call: Call, data: Data, name: str) -> Value:
     return reduced(call.interp, assume_data(data), name, axis_of(call, 1))
 
 
-@function("numpy torch jax cupy", f"{REDUCTIONS} {_QUANTILES}")
+@function("numpy torch jax", f"{REDUCTIONS} {_QUANTILES}")
 @function("statistics", "mean median mode fmean stdev pstdev variance")
 @function("scipy", f"{REDUCTIONS} {_QUANTILES} iqr gmean hmean trim_mean median_abs_deviation")
 @function("tensorflow", "reduce_mean reduce_std reduce_max reduce_min reduce_sum reduce_variance")

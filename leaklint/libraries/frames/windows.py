@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import dataclass, replace
 
 from leaklint.dataflow.events import Learn
@@ -10,7 +11,7 @@ from leaklint.dataflow.rows import PartitionKind
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import NONE, Call, Const, Data, Interpreter, Value
 from leaklint.libraries.frames.column_keys import take_columns
-from leaklint.libraries.frames.statistics import across_rows
+from leaklint.libraries.frames.statistics import ROW_DIMENSIONS, across_rows, along_other_dimension
 from leaklint.libraries.frames.tables import as_table, assume_data
 from leaklint.libraries.handlers import function, method
 
@@ -31,9 +32,26 @@ def shifted(interp: Interpreter, table: Table, later: bool, with_own_row: bool) 
     return Data(table.with_columns(table.columns.map(moved)).but(by=()))
 
 
+def centred_filter(interp: Interpreter, table: Table) -> Data:
+    """A function that reads rows on either side. Its site leaves out the function's module, which
+    a message would quote as the data."""
+    written = interp.syntax
+    if isinstance(written, ast.Call) and isinstance(path := written.func, ast.Attribute):
+        name = ast.copy_location(ast.Name(path.attr), path)
+        name.lineno = path.end_lineno or path.lineno
+        name.col_offset = (path.end_col_offset or 0) - len(path.attr.encode())
+        interp.syntax = ast.copy_location(ast.Call(name, written.args, written.keywords), written)
+    filtered = shifted(interp, table, later=True, with_own_row=True)
+    interp.syntax = written
+    return filtered
+
+
 @method("shift diff pct_change")
 def _shift(call: Call, data: Data, name: str) -> Value:
-    table, periods = assume_data(data), call.get(0, "periods", "n")
+    table = assume_data(data)
+    periods = call.get(0, "periods", "n") or call.get(None, *ROW_DIMENSIONS)
+    if along_other_dimension(call, name):
+        return Data(table)
     last_axis = table.form is Form.ARRAY and not table.columns.only
     if not across_rows(call.get(None, "axis"), -1 if last_axis else 0):
         return Data(table)
@@ -52,7 +70,8 @@ def _running(call: Call, data: Data, name: str) -> Value:
 @dataclass(slots=True, eq=False)
 class RollingWindow(Value):
     table: Table
-    centred: bool
+    centred: bool | None
+    """None if it moves within each row."""
     with_own_row: bool
 
     def item(self, interp: Interpreter, key: Value) -> Value:
@@ -62,11 +81,15 @@ class RollingWindow(Value):
         return self.item(interp, Const(name))
 
     def method(self, call: Call, name: str) -> Value:
+        if self.centred is None:
+            return Data(self.table)
         return shifted(call.interp, self.table, self.centred, self.with_own_row)
 
 
 @method("rolling expanding ewm")
 def _window(call: Call, data: Data, name: str) -> Value:
+    if along_other_dimension(call, name):
+        return RollingWindow(assume_data(data), None, True)
     centred = name == "rolling" and call.constant(2, "center") is True
     return RollingWindow(
         assume_data(data), centred, call.constant(None, "closed") in (None, "right", "both")
@@ -83,7 +106,7 @@ def _smoothed(call: Call, name: str) -> Value:
     """Centred filters read later rows. On anything but a series, they may act within one sample."""
     value = call.get(0, "input", "x", "volume")
     if type(value) is Data and value.content.form is Form.SERIES and "origin" not in call.keywords:
-        return shifted(call.interp, value.content, later=True, with_own_row=True)
+        return centred_filter(call.interp, value.content)
     return call.interp.libraries.unknown_call(call, NONE)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from leaklint.errors import LimitError
 from leaklint.interpreter.allowance import Allowance, DeferredCall
 from leaklint.interpreter.context import Context
 from leaklint.interpreter.heap import Heap, State, tick
+from leaklint.interpreter.repeats import Repeats
 from leaklint.interpreter.scope import Scope
 from leaklint.interpreter.values.base import (
     Call,
@@ -109,6 +111,7 @@ class Interpreter:
         self.fuel_in_full = 0
         """No call is deferred until this much fuel has been used."""
         self.call_caches: dict[ast.AST, CallCache] = {}
+        self.repeats: dict[ast.AST, Repeats] = defaultdict(Repeats)
         self.unfinished: dict[Site, str] = {}
         """The statements that were abandoned at a limit, and why."""
         self.tests_skipped = 0
@@ -144,6 +147,11 @@ class Interpreter:
     @property
     def script(self) -> Path:
         return self.stage.script
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether the program has cost enough for shortcuts to be taken."""
+        return self.spent + self.fuel_used > limits.FUEL_BEFORE_SHORTCUTS
 
     def evaluate(self, node: ast.expr) -> Value:
         """The value of an expression that is used, and so cannot be the None of a `Maybe`."""

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from leaklint import limits
+from leaklint.dataflow.roles import purpose_of_flag
 from leaklint.dataflow.rows import SymbolicInt, now
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.context import Exits, OpenLoop
 from leaklint.interpreter.execution import assignment
 from leaklint.interpreter.execution.control import Block, branch
+from leaklint.interpreter.repeats import Repeats
 from leaklint.interpreter.scope import Scope
 from leaklint.interpreter.values.base import (
     Condition,
     Const,
     Items,
     Opaque,
+    Unknown,
     Value,
     constant,
     is_number,
@@ -51,18 +54,23 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
             )
         return continues.arrive(interp, body())
 
+    repeats = interp.repeats[target or interp.syntax]
     known, rest = items.known, items.rest
     if len(known) > 1 and context.unrolled * len(known) > _most_iterations(interp, known):
         known, rest = (), interp.any_of(items.all)
     context.unrolled *= len(known) or 1
     alive = True
-    for item in known:
-        alive = alive and iteration(item)
+    for number, item in enumerate(known):
+        if repeats.are_costly(interp) and _only_settings(known[number:]):
+            rest = interp.any_of(items.all[number:])
+            break
+        if not (alive := repeats.run(interp, partial(iteration, item), again=number > 0)):
+            break
     if alive and rest is not None:
         context.open_loop = OpenLoop(breaks.mark.time, len(context.conditions))
         # A jump out of the summary iteration does not end the other iterations.
         with interp.for_each(rest):
-            if _to_fixed_point(interp, lambda: iteration(rest)) > 1:
+            if _to_fixed_point(interp, partial(iteration, rest), repeats) > 1:
                 _try_next_fold(interp, rest, iteration, breaks)
     context.loop, context.open_loop, context.loop_began, context.unrolled = outer
     context.nodes_before_loop = before
@@ -76,7 +84,18 @@ def _most_iterations(interp: Interpreter, items: Sequence[Value]) -> int:
     return limits.UNROLLED_ITEMS if interp.context.unrolled == 1 else limits.UNROLLED_NESTED_ITEMS
 
 
-def _to_fixed_point(interp: Interpreter, iteration: Block) -> int:
+def _only_settings(items: Sequence[Value]) -> bool:
+    """Whether several items differ only in names and numbers, none of which tells a purpose."""
+
+    def is_setting(value: Value) -> bool:
+        if type(value) is Const:
+            return purpose_of_flag("", value.value) is None
+        return all(map(is_setting, value.inner())) if value.is_container else type(value) is Unknown
+
+    return len(items) > 1 and all(map(is_setting, items))
+
+
+def _to_fixed_point(interp: Interpreter, iteration: Block, repeats: Repeats) -> int:
     """Iterate until nothing changes that a later iteration could read, and return the count.
 
     Loops inside a repeat run once, so nested loops cost no more than the square of their depth.
@@ -86,7 +105,8 @@ def _to_fixed_point(interp: Interpreter, iteration: Block) -> int:
     while iterations < (1 if repeating else limits.FIXED_POINT_ITERATIONS):
         iterations += 1
         mark = interp.heap.mark()
-        if not iteration() or interp.heap.settled(mark):
+        alive = repeats.run(interp, iteration, again=iterations > 1)
+        if not alive or repeats.are_spent(interp) or interp.heap.settled(mark):
             break
         interp.context.repeating = True
     interp.context.repeating = repeating

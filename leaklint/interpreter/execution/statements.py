@@ -72,6 +72,7 @@ def _for(interp: Interpreter, node: ast.For) -> bool:
 
 def _while(interp: Interpreter, node: ast.While) -> bool:
     counters = tuple_of(loops.forget_counts(interp, node))
+    interp.syntax = node.test
 
     def iteration() -> bool:
         return interp.evaluate_test(node.test).truth() is False or interp.execute(node.body)

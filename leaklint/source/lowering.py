@@ -8,6 +8,7 @@ import ast
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 import libcst as cst
@@ -17,10 +18,17 @@ from leaklint import limits
 from leaklint.source.lines import tokens, width
 from leaklint.source.syntax import Unreadable, frames, parse_any_version, parse_plain
 
+_REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError)
 _NAMED_CHARACTER = re.compile(r"\\N\{[\w -]+\}", re.A)
 _TOO_LARGE = (
     "this Python cannot parse the statement, and it is past the limit for reading newer syntax"
     f" ({limits.NEWER_STATEMENT_TOKENS:,} tokens, {limits.NEWER_STATEMENT_DEPTH} levels)"
+)
+READS_3_15 = hasattr(cst, "LazyImport")
+"""libcst does from 1.9 on, but its last wheels for Intel Macs are those of 1.8.6."""
+_NEEDS_NEWER_LIBCST = (
+    "this is syntax of Python 3.15, and the installed libcst is too old for it:"
+    " install libcst 1.9 or newer and delete .leaklint_cache, or run leaklint on Python 3.15"
 )
 
 
@@ -60,10 +68,8 @@ class _Statement(cst.CSTVisitor):
                 start, end = self._extent(node.lbracket)[0], self._extent(node.rbracket)[1]
                 self._text.overwrite(start, end, newline="\\\n")
                 return False
-            case cst.TypeAlias() | cst.LazyImport() | cst.LazyImportFrom():
-                start = self._extent(node)[0]  # Both "type" and "lazy" have four letters.
-                self._text.overwrite(start, start + 4, "[];")
-                self._text.stand_ins[self._text.position(start)] = None
+            case cst.TypeAlias():
+                self._drop_keyword(node)
             case (
                 cst.ExceptHandler(type=cst.Tuple(lpar=[]) as kinds)
                 | cst.ExceptStarHandler(type=cst.Tuple(lpar=[]) as kinds)
@@ -72,6 +78,10 @@ class _Statement(cst.CSTVisitor):
                     if isinstance(kind.comma, cst.Comma):
                         joint = "" if kind is kinds.elements[-1] else "|"
                         self._text.overwrite(*self._extent(kind.comma), joint)
+            case _ if not READS_3_15:
+                pass
+            case cst.LazyImport() | cst.LazyImportFrom():
+                self._drop_keyword(node)
             case cst.BaseSimpleComp(elt=cst.StarredElement() as starred):
                 start = self._extent(starred)[0]
                 self._text.overwrite(start, start + 1)
@@ -79,6 +89,11 @@ class _Statement(cst.CSTVisitor):
                 start = self._text.original.index("**", self._extent(node)[0])
                 self._text.overwrite(start, start + 2, "0:")
         return True
+
+    def _drop_keyword(self, node: cst.CSTNode) -> None:
+        start = self._extent(node)[0]  # Both "type" and "lazy" have four letters.
+        self._text.overwrite(start, start + 4, "[];")
+        self._text.stand_ins[self._text.position(start)] = None
 
     def _extent(self, node: cst.CSTNode) -> tuple[int, int]:
         place = self.get_metadata(PositionProvider, node)
@@ -172,9 +187,23 @@ def _lower(text: _Text, start: int, end: int) -> None:
             module.visit(_Statement(text, whole, start - len(before)))
         except RecursionError:
             raise Unreadable(_TOO_LARGE, text.position(start)[0]) from None
-        except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError):
+        except _REFUSALS:
             continue  # If no frame fits, `ast` gives the error.
         return
+    if not READS_3_15 and _is_3_15(code):
+        raise Unreadable(_NEEDS_NEWER_LIBCST, text.position(start)[0])
+
+
+def _is_3_15(code: str) -> bool:
+    """Whether a refused statement is sound but for `lazy` and for unpacking in comprehensions."""
+    older = re.sub(r"\blazy\s+(?=(?:import|from)\b)", "", code)
+    if re.search(r"\bfor\b", code):
+        older = re.sub(r"([(\[{]\s*)\*(?!\*)", r"\1", re.sub(r"\{\s*\*\*", "{0:", older))
+    for before, after in frames(older):
+        with suppress(*_REFUSALS):
+            cst.parse_module(f"{before}{older}{after}\n")
+            return older != code
+    return False
 
 
 def _for_libcst(code: str) -> str | None:

@@ -9,7 +9,18 @@ from pathlib import Path
 import pytest
 
 from leaklint import limits
+from leaklint.source.lowering import READS_3_15
 from leaklint.source.parsing import parse
+
+PYTHON_3_15 = [
+    "lazy import a; fit(a)",
+    "lazy from a import b\nfit(a)",
+    "[*fit(a) for a in b]",
+    "{**fit(a) for a in b}",
+    "if g(*(*fit(a) for a in b), **c):\n    pass",
+]
+CAN_READ_3_15 = READS_3_15 or sys.version_info >= (3, 15)
+needs_3_15 = pytest.mark.skipif(not CAN_READ_3_15, reason="needs libcst 1.9 or Python 3.15")
 
 
 def script(text, encoding="utf-8"):
@@ -149,15 +160,25 @@ def test_dubious_escapes_make_no_noise():
         'match t"{a}":\n    case 1 if t"{fit(a)}":\n        pass',
         "try: pass\nexcept A, B,: fit(a)",
         "try: pass\nexcept* A, B:\n    fit(a)",
-        "lazy import a; fit(a)",
-        "lazy from a import b\nfit(a)",
-        "[*fit(a) for a in b]",
-        "{**fit(a) for a in b}",
+        *(pytest.param(text, marks=needs_3_15) for text in PYTHON_3_15),
     ],
 )
 def test_newer_syntax_keeps_its_positions(text):
     line = text.count("\n", 0, text.index("fit(a)")) + 2
     assert fits(script(f"import é\n{text}\n")) == [(line, "fit(a)")]
+
+
+@pytest.mark.skipif(CAN_READ_3_15, reason="needs a libcst before 1.9")
+@pytest.mark.parametrize("text", PYTHON_3_15)
+def test_syntax_that_is_too_new_for_libcst_names_the_cause(text):
+    found = problem(script(f"import a\n{text}\n"))
+    assert "install libcst 1.9" in found.message
+    assert found.line == 2
+
+
+@pytest.mark.parametrize("text", ["lazy import", "[*a for a in]", "b = (*a)", "for a in (*b c): 1"])
+def test_a_mistake_near_newer_syntax_is_not_blamed_on_libcst(text):
+    assert problem(script(text)).message.startswith("syntax error")
 
 
 def test_a_newer_f_string_keeps_its_parts():

@@ -42,6 +42,7 @@ class Analysis:
     """The base names of the files that it writes, or None if its analysis was incomplete."""
     tests_skipped: int = 0
     settings: Sequence[str] = ()
+    graph: Graph | None = None
 
 
 def analyse(
@@ -77,6 +78,7 @@ def analyse(
         None if interp.unfinished else names_written(interp),
         interp.tests_skipped,
         sorted(interp.settings_used.union(each.path for each in interp.refused)),
+        interp.graph,
     )
 
 

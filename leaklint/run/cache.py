@@ -75,6 +75,14 @@ class Cache:
             stored = {"answers": list(result.answers.items()), "called": sorted(result.called)}
             self._write(self._key(path), vars(result) | stored)
 
+    def get_extra(self, path: str, name: str) -> Any:
+        """Other JSON about a program. The caller must check that it still holds."""
+        return self._read(f"{self._key(path)}\0{name}")
+
+    def put_extra(self, path: str, name: str, value: object) -> None:
+        if self._folder:
+            self._write(f"{self._key(path)}\0{name}", value)
+
     def close(self) -> None:
         known = self._project.index.known
         if self._folder and known != self._index:

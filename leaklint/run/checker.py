@@ -3,7 +3,7 @@
 import gc
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,7 +19,9 @@ from leaklint.settings.finder import SettingsFinder
 from leaklint.source.disk import shown
 
 if TYPE_CHECKING:
+    from leaklint.dataflow.graph import Graph
     from leaklint.rules.evaluation import Marker
+    from leaklint.run.analysis import Analysis
     from leaklint.source.parsing import Problem, SourceFile
 
 
@@ -47,6 +49,8 @@ class ProgramResult:
 
 class Checker:
     """Call it with a path. A pickled copy does the same in another process."""
+
+    on_graph: "Callable[[str, Analysis], None] | None" = None
 
     def __init__(
         self,
@@ -91,6 +95,12 @@ class Checker:
         except Exception as error:
             return faulted(path, _cause(error))
 
+    def explore(self, path: str) -> "Graph":
+        from leaklint.run.analysis import explore
+
+        with self.project.entry_point(Path(path)) as source:
+            return explore(source, self.project, self._declarations_for(path))
+
     def index_projects(self, paths: Iterable[str]) -> None:
         roots = self.project.roots
         for root in {roots.root(os.path.dirname(path)) for path in paths}:
@@ -112,6 +122,8 @@ class Checker:
             from leaklint.run.analysis import analyse
 
             analysis = analyse(source, self.project, declarations, self._marker)
+            if self.on_graph is not None:
+                self.on_graph(path, analysis)
             others = [q[1] for q in answers if q[0] == "load" and q[1] != path]
             unread += (finding for other in others for finding in self._unread(other, answers))
         called, written = analysis.called, analysis.written

@@ -94,6 +94,7 @@ def check(
     use_cache: bool = False,
     baseline: BaselineMode = "use",
     progress: Callable[[int, int], None] | None = None,
+    watcher: runner.Watcher | None = None,
 ) -> Report:
     report = Report(read=request.read)
     checked: dict[str, Settings] = {}
@@ -117,6 +118,7 @@ def check(
             cache_dir=settings.root / CACHE_FOLDER if use_cache else None,
             overlay=request.overlay or None,
             progress=progress,
+            watcher=watcher,
         )
         for file in result.files:
             path = shown(str(file))

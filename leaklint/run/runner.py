@@ -24,6 +24,10 @@ _BYTES_PER_PROCESS = 200_000  # Less code than this is analysed before a process
 _BYTES_PER_NOTEBOOK = 20_000  # The rest of a larger notebook is most likely output.
 
 
+Watcher = Callable[[Checker, Cache, Mapping[str, ProgramResult]], None]
+"""Is called as a run starts. The results, by the program's path, fill as it goes on."""
+
+
 @dataclass(frozen=True)
 class RunResult:
     paths: list[Finding]
@@ -62,6 +66,7 @@ def run(
     cache_dir: Path | None = None,
     overlay: Mapping[Path, bytes] | None = None,
     progress: Callable[[int, int], None] | None = None,
+    watcher: Watcher | None = None,
 ) -> RunResult:
     """Find every leak with a trace step in one of `files`, whichever program it belongs to.
 
@@ -75,6 +80,8 @@ def run(
     project = checker.project
     cache = Cache(cache_dir, checker.settings, project, read_only=bool(overlay))
     results: dict[str, ProgramResult] = {}
+    if watcher:
+        watcher(checker, cache, results)
 
     def obtain(programs: list[str]) -> None:
         results.update({path: result for path in programs if (result := cache.get(path))})

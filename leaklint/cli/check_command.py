@@ -22,10 +22,12 @@ from leaklint.errors import EXIT_FAILED
     help="`text` shows errors with their source, `full` warnings too, and `concise` neither.",
 )
 @options.output_file("Write the report to this file.")
+@options.job_summary
 @click.option("--fix", is_flag=True, help="Fix the leaks that have a safe fix, in place.")
 @click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
 @click.option("--statistics", is_flag=True, help="Count the findings of each rule instead.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
+@click.option("--exit-zero", is_flag=True, help="Exit with 0 whatever is found.")
 @click.option("-q", "--quiet", is_flag=True, help="Print nothing when there is nothing to report.")
 @click.option(
     "-v",
@@ -46,16 +48,18 @@ from leaklint.errors import EXIT_FAILED
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use at most N processes."
 )
-@click.option("-n", "--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@options.no_cache
 def check(
     *,
     paths: tuple[Path, ...],
     output_format: str,
     output_file: Path | None,
+    job_summary: Path | None,
     fix: bool,
     diff: bool,
     statistics: bool,
     strict: bool,
+    exit_zero: bool,
     quiet: bool,
     verbose: bool,
     color: str,
@@ -87,6 +91,11 @@ def check(
     request = options.request(paths, **flags)
     if fix and not diff and request.overlay:
         raise click.UsageError("--fix cannot write to standard input. Use --diff.")
+    painter = None
+    if output_format == "html" and not diff:
+        from leaklint.diagram.drawing import Painter
+
+        painter = Painter()
     output = formats.Output(
         format=output_format, file=output_file, color=color, quiet=quiet, statistics=statistics
     )
@@ -96,6 +105,7 @@ def check(
         jobs=jobs,
         use_cache=not no_cache,
         baseline="write" if write_baseline else "skip" if no_baseline else "use",
+        watcher=painter,
     )
     with progress_bar(color, wanted=not quiet) as progress:
         report = run(progress=progress)
@@ -105,14 +115,19 @@ def check(
         if diff:
             fixing.diff(request, report, output)
         elif fixing.fix(request, report, quiet=quiet):
+            if painter:
+                painter.forget()
             report = run()
     if verbose:  # On the error stream, so that it goes with any format.
         lines = seen(report, unreadable_repositories(request.paths))
         click.echo("\n".join(map(log_path, lines)), err=True)
     if not diff:
-        output.show(report, request)
+        output.show(report, painter)
+    if job_summary:
+        formats.add_job_summary(report, job_summary)
     for fault in report.faults:
         streams.complain(fault)
     if report.faults:
         return EXIT_FAILED
-    return 1 if report.errors or (strict and report.findings) else 0
+    fails = report.errors or (strict and report.findings)
+    return 1 if fails and not exit_zero else 0

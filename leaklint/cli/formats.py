@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, TextIO
 from leaklint.cli import streams
 
 if TYPE_CHECKING:
+    from leaklint.diagram.drawing import Painter
     from leaklint.findings import Level
     from leaklint.report.text import TextWriter
-    from leaklint.run.checking import Request
     from leaklint.run.result import Report
 
 
@@ -34,10 +34,11 @@ class Output:
     quiet: bool
     statistics: bool
 
-    def show(self, report: "Report", request: "Request") -> None:
+    def show(self, report: "Report", painter: "Painter | None") -> None:
+        """`painter` has watched the run, if the format is HTML."""
         silent = self.quiet and not (report.findings or report.notices or report.faults)
         if self.format not in TEXTS:
-            streams.deliver(self._document(report, request), self.file)
+            streams.deliver(self._document(report, painter), self.file)
         elif self.file:
             streams.deliver("" if silent else self._text(report, None), self.file)
         elif not silent:
@@ -45,13 +46,12 @@ class Output:
         if not silent and (self.file or self.format in _FOR_CI):
             streams.write(self._writer(sys.stderr).closing(report), sys.stderr)
 
-    def _document(self, report: "Report", request: "Request") -> str:
-        if self.format == "html":
-            from leaklint.diagram.drawing import pictures
+    def _document(self, report: "Report", painter: "Painter | None") -> str:
+        if painter:
             from leaklint.diagram.svg import html_figure
             from leaklint.report import html_page
 
-            drawn = pictures(request, report).items()
+            drawn = painter.by_file(report).items()
             return html_page.render(report, {path: html_figure(each) for path, each in drawn})
         module = "json_document" if self.format == "json" else self.format
         document: str = import_module(f"leaklint.report.{module}").render(report)
@@ -70,3 +70,10 @@ class Output:
             return TextWriter(colour=self.color == "always")
         colour = streams.wants_colour(stream, self.color)
         return TextWriter(colour=colour, width=streams.width(stream))
+
+
+def add_job_summary(report: "Report", file: Path) -> None:
+    from leaklint.report import job_summary
+
+    with file.open("ab") as stream:
+        stream.write(job_summary.render(report, job_summary.MOST_BYTES - stream.tell()).encode())

@@ -23,8 +23,14 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 @options.output_file("Write the picture to this file.")
 @click.option("--detailed", is_flag=True, help="Never draw several like steps as one box.")
 @options.settings_flags(without=("exclude", "levels"))
+@options.no_cache
 def graph(
-    path: Path, output_format: str | None, output_file: Path | None, detailed: bool, **flags: Any
+    path: Path,
+    output_format: str | None,
+    output_file: Path | None,
+    detailed: bool,
+    no_cache: bool,
+    **flags: Any,
 ) -> None:
     """Draw the data's way through the script or notebook at PATH, from its sources through fits and
     splits to the scores. Training and held-out rows are told apart, and leaks are marked.
@@ -38,7 +44,7 @@ def graph(
     from leaklint.report.wording import place
     from leaklint.run import checking
 
-    render = {"mermaid": mermaid, "dot": dot, "svg": svg}[output_format or _format_of(output_file)]
+    output_format = output_format or _format_of(output_file)
     request = options.request([path], **flags)
     skipped: dict[str, str] = {}
     settings = next(iter(request.projects(skipped)), None)
@@ -46,17 +52,26 @@ def graph(
         raise LeaklintError(f"{path}: it is {NO_PYTHON}")
     if settings is None:
         raise LeaklintError(f"{path}: the settings exclude it. --isolated sets them aside.")
-    report = checking.check(request, jobs=1, baseline="skip")
+    painter = Painter(only=request.paths[0])
+    report = checking.check(
+        request, jobs=1, use_cache=not no_cache, baseline="skip", watcher=painter
+    )
     if report.faults:
         raise LeaklintError(report.faults[0])
     (name,) = report.files
-    picture = Painter(request, settings, report).program(name, detailed=detailed)
+    picture = painter.program(name, report, detailed=detailed)
     unanalysed = [f"{place(f)}: {f.message}" for f in report.findings if f.rule == NOT_ANALYSED]
     if unanalysed and not picture.nodes:
         raise LeaklintError(unanalysed[0])
-    for each in unanalysed if picture.nodes else [f"{name}: it learns nothing and splits no rows"]:
+    warnings = unanalysed if picture.nodes else [f"{name}: it learns nothing and splits no rows"]
+    if output_format == "mermaid":
+        document, left_out = mermaid(picture)
+        warnings += [f"{name}: {left_out}"] if left_out else []
+    else:
+        document = dot(picture) if output_format == "dot" else svg(picture)
+    for each in warnings:
         streams.write(f"leaklint: warning: {for_log(each)}\n", sys.stderr)
-    streams.deliver(render(picture), output_file)
+    streams.deliver(document, output_file)
 
 
 def _format_of(file: Path | None) -> str:

@@ -69,10 +69,23 @@ def output_file(text: str) -> Callable[[Command], Command]:
 
 def _destination(context: click.Context, flag: click.Parameter, file: Path | None) -> Path | None:
     """None is standard output."""
+    return None if file == Path("-") else _not_source(context, flag, file)
+
+
+def _not_source(context: click.Context, flag: click.Parameter, file: Path | None) -> Path | None:
     # `-o train.py` is a mistake that would overwrite the source.
     if file and file.suffix.lower() in (".py", ".ipynb"):
         raise click.BadParameter(f"{str(file)!r} is the name of a source file.")
-    return None if file == Path("-") else file
+    return file
+
+
+job_summary = click.option(
+    "--job-summary",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_not_source,
+    help="Also add the report to this file as Markdown, for $GITHUB_STEP_SUMMARY.",
+)
+no_cache = click.option("-n", "--no-cache", is_flag=True, help="Neither read nor write the cache.")
 
 
 def request(

@@ -159,6 +159,8 @@ class Boxes:
         if isinstance(node, Score) and box.kind == "predict":
             box.kind, box.site = "score", node.site
         for finding in leaks:
+            if finding.rule == "LK006" and box.route.side == "training":
+                continue  # The same line is right where it runs on the training rows.
             if box.kind in _KINDS_AT_FAULT.get(finding.rule, _LEARNING):
                 box.leaks.add(finding.rule)
                 box.site = node.site

@@ -41,12 +41,13 @@ def caption(node: Vertex, picture: Picture) -> tuple[str, str]:
     return for_log(_shorten(node.label)), for_log(f"{kind} - {where}")
 
 
-def edge_label(edge: Edge, picture: Picture) -> str:
+def edge_labels(picture: Picture) -> list[str]:
     """Label the first edge on each side of a split, so that colour is never the only cue."""
-    if picture.nodes[edge.source].kind != "split" or edge.side == "all":
-        return ""
-    first = next(e for e in picture.edges if (e.source, e.side) == (edge.source, edge.side))
-    return ROWS[edge.side] if edge is first else ""
+    first = {(edge.source, edge.side): edge for edge in reversed(picture.edges)}
+    labelled = {
+        e for e in first.values() if picture.nodes[e.source].kind == "split" and e.side != "all"
+    }
+    return [ROWS[edge.side] if edge in labelled else "" for edge in picture.edges]
 
 
 def _shorten(text: str) -> str:

@@ -1,76 +1,161 @@
-"""Analyse programs again, this time for their pictures."""
+"""The pictures of a run's programs: from the cache, from the run's own graphs, or drawn anew."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from leaklint.diagram.outline import outline
-from leaklint.diagram.picture import Picture
+from leaklint.diagram.picture import Picture, from_json, to_json
 from leaklint.findings import NOT_ANALYSED, Finding
-from leaklint.project.project import Project
-from leaklint.run.analysis import explore
-from leaklint.run.check_scope import CheckScope
-from leaklint.run.checking import Request
+from leaklint.project.project import Answers
+from leaklint.run.cache import Cache
+from leaklint.run.checker import Checker, ProgramResult, fewer_collections
+from leaklint.run.merging import path_key
 from leaklint.run.result import Report
-from leaklint.settings import Settings, absolute
+from leaklint.settings import absolute
 from leaklint.source.disk import shown
+
+if TYPE_CHECKING:
+    from leaklint.dataflow.graph import Graph
+    from leaklint.run.analysis import Analysis
+
+KEPT_NODES = 50_000
+"""Graphs wait in memory until the findings are final. Past this, programs are interpreted again."""
+
+Leaks = Mapping[str, Sequence[Finding]]
+"""A report's leaks by file."""
+
+
+class _Run(NamedTuple):
+    checker: Checker
+    cache: Cache
+    results: Mapping[str, ProgramResult]
+
+
+class _Graphs(dict[str, "Graph"]):
+    """Keeps the graph of one wanted program, or else of those with findings."""
+
+    def __init__(self, only: str | None) -> None:
+        self._only, self._room = only, KEPT_NODES
+
+    def __call__(self, path: str, analysis: Analysis) -> None:
+        has_findings = analysis.findings or analysis.if_uncalled
+        is_wanted = path == self._only if self._only else has_findings and self._room > 0
+        if analysis.graph and is_wanted:
+            self[path] = analysis.graph
+            self._room -= len(analysis.graph.nodes)
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """A worker gets None, since its graphs cannot come back."""
+        return type(None), ()
 
 
 class Painter:
-    """Draws the programs of one checked project, and marks the report's findings in them."""
+    """Watches a check, and then draws its programs with the report's leaks marked."""
 
-    def __init__(self, request: Request, settings: Settings, report: Report) -> None:
-        self._project = Project(settings.source_roots, request.overlay, [settings.root])
-        self._declarations = settings.declarations
-        self._findings = report.findings
-        self._drawn = cache(self.program)
+    def __init__(self, only: Path | None = None) -> None:
+        """`only` is the one program that will be asked for."""
+        self._runs: list[_Run] = []
+        self._graphs = _Graphs(str(absolute(only)) if only else None)
 
-    def program(self, path: str, *, detailed: bool = False) -> Picture:
-        with self._project.recording() as answers:
-            graph = explore(self._project.load(Path(path)), self._project, self._declarations)
-        written_by = {
-            file for asked, got in answers.items() if asked[0] == "writers" for file in got
-        }
-        imported = {got for asked, got in answers.items() if asked[0] in ("resolve", "submodule")}
-        writers = set(map(Path, written_by - imported)) - {absolute(path)}
-        return outline(path, graph, self._findings, writers=writers, detailed=detailed)
+    def __call__(
+        self, checker: Checker, cache: Cache, results: Mapping[str, ProgramResult]
+    ) -> None:
+        checker.on_graph = self._graphs
+        self._runs.append(_Run(checker, cache, results))
 
-    def around(self, findings: Sequence[Finding]) -> Picture | None:
-        """A program's picture that shows one file's findings. The file may only be imported."""
-        own = findings[0].path
-        others = {step.path for finding in findings for step in finding.trace} - {own}
-        partial = None
-        for picture in map(self._drawn, self._programs(findings)):
-            if any(node.leaks and node.span.path == own for node in picture.nodes):
-                if not others or any(node.span.path in others for node in picture.nodes):
-                    return picture
-                partial = partial or picture
-        return partial
+    def forget(self) -> None:
+        """Drop what was seen, since the files have changed."""
+        self._runs.clear()
+        self._graphs.clear()
 
-    def _programs(self, findings: Sequence[Finding]) -> Iterator[str]:
-        yield findings[0].path
-        yield from (step.path for finding in findings for step in reversed(finding.trace))
-        yield from map(shown, CheckScope([str(absolute(findings[0].path))], self._project).programs)
+    def program(self, name: str, report: Report, *, detailed: bool = False) -> Picture:
+        with fewer_collections():
+            return self._picture(str(absolute(name)), _leaks(report), detailed)
+
+    def by_file(self, report: Report) -> dict[str, Picture]:
+        """For each file with a leak, the picture of the program that shows most of its leaks."""
+        leaks, found_by = _leaks(report), self._found_by()
+        picture_of = cache(lambda path: self._picture(path, leaks, detailed=False))
+        drawn = {}
+        with fewer_collections():
+            for name, findings in leaks.items():
+                try:
+                    picture = picture_of(_best_program(findings, found_by))
+                except Exception as error:  # The findings are worth showing without it.
+                    report.faults.append(f"{name}: its picture could not be drawn: {error!r}")
+                    continue
+                if any(node.leaks and node.span.path == name for node in picture.nodes):
+                    drawn[name] = picture
+        return drawn
+
+    def _found_by(self) -> dict[Hashable, set[str]]:
+        programs = defaultdict(set)
+        for path, result in (each for run in self._runs for each in run.results.items()):
+            for finding in (*result.findings, *(each for _, each in result.if_uncalled)):
+                programs[path_key(finding)].add(path)
+        return programs
+
+    def _picture(self, path: str, leaks: Leaks, detailed: bool) -> Picture:
+        run = next((run for run in self._runs if path in run.results), self._runs[0])
+        known = run.results.get(path, ProgramResult()).answers
+        name = "detailed picture" if detailed else "picture"
+        if stored := run.cache.get_extra(path, name):
+            answers = {tuple(question): answer for question, answer in stored["answers"]}
+            current = (known[q] if q in known else run.checker.project.answer(q) for q in answers)
+            if [*current] == [*answers.values()] and stored["marks"] == _marks(answers, leaks):
+                return from_json(stored["picture"])
+        from leaklint.diagram.outline import outline
+
+        graph, answers = self._graphs.pop(path, None), known
+        if graph is None:
+            with run.checker.project.recording() as answers:
+                graph = run.checker.explore(path)
+        findings, writers = _within(answers, leaks), _writers(path, answers)
+        picture = outline(shown(path), graph, findings, writers=writers, detailed=detailed)
+        depends_on = {"answers": list(answers.items()), "marks": _marks(answers, leaks)}
+        run.cache.put_extra(path, name, depends_on | {"picture": to_json(picture)})
+        return picture
 
 
-def pictures(request: Request, report: Report) -> dict[str, Picture]:
-    """A picture for each file that has a leak."""
-    painters: dict[str, Painter] = {}
-    for settings, files in request.projects().items():
-        painter = Painter(request, settings, report)
-        painters |= {shown(str(file)): painter for file in files}
-    leaks: dict[str, list[Finding]] = defaultdict(list)
+def _leaks(report: Report) -> Leaks:
+    leaks = defaultdict(list)
     for finding in report.findings:
         if finding.rule != NOT_ANALYSED:
             leaks[finding.path].append(finding)
-    drawn = {}
-    for path, findings in leaks.items():
-        paths = [path, *(step.path for finding in findings for step in finding.trace)]
-        painter = painters[next((each for each in paths if each in painters), report.files[0])]
-        try:
-            if picture := painter.around(findings):
-                drawn[path] = picture
-        except Exception as error:  # The findings are worth showing without it.
-            report.faults.append(f"{path}: its picture could not be drawn: {error!r}")
-    return drawn
+    return leaks
+
+
+def _best_program(findings: Sequence[Finding], found_by: Mapping[Hashable, set[str]]) -> str:
+    """The one with most of a file's errors, then of its warnings. A tie goes to a traced file."""
+    shown_by = Counter((path, each.level) for each in findings for path in found_by[path_key(each)])
+    traced = {step.path for each in findings for step in each.trace}
+
+    def merit(path: str) -> tuple[int, int, bool, bool]:
+        name = shown(path)
+        is_own = name == findings[0].path
+        return shown_by[path, "error"], shown_by[path, "warning"], is_own, name in traced
+
+    return max(sorted({path for path, _ in shown_by}), key=merit)
+
+
+def _within(answers: Answers, leaks: Leaks) -> list[Finding]:
+    """The leaks in the files that a program loads."""
+    files = sorted(shown(asked[1]) for asked in answers if asked[0] == "load")
+    return [finding for file in files for finding in leaks.get(file, ())]
+
+
+def _marks(answers: Answers, leaks: Leaks) -> str:
+    """All that a picture takes from the report."""
+    found = _within(answers, leaks)
+    return repr([(f.rule, f.place, [step.place for step in f.trace[-1:]]) for f in found])
+
+
+def _writers(path: str, answers: Answers) -> set[Path]:
+    """The other programs that ran only because they write this one's data."""
+    writers = {file for asked, got in answers.items() if asked[0] == "writers" for file in got}
+    imported = {got for asked, got in answers.items() if asked[0] in ("resolve", "submodule")}
+    return set(map(Path, writers - imported - {path}))

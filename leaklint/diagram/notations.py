@@ -1,25 +1,53 @@
 """A picture as Mermaid or DOT."""
 
 import re
+from bisect import bisect_left
 
-from leaklint.diagram.captions import PALETTE, caption, edge_label, tone
+from leaklint.diagram.captions import PALETTE, caption, edge_labels, tone
 from leaklint.diagram.picture import Picture, VertexKind
+from leaklint.diagram.trimming import by_importance, part_of
 
+MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000
+"""Its `maxEdges` and `maxTextSize`, past which it draws nothing. A diagram cannot raise them."""
 _MERMAID_SPECIAL = re.compile(r"[^\w .,()=-]|(?<![^\W_])_|_(?![^\W_])")
 """Characters to escape. An underscore inside a word is not Markdown emphasis, so it stays."""
 _MERMAID_SHAPES: dict[VertexKind, str] = {"source": "[(%s)]", "split": "{{%s}}", "score": "([%s])"}
 _DOT_SHAPES: dict[VertexKind, str] = {"source": "cylinder", "split": "hexagon", "score": "ellipse"}
 
 
-def mermaid(picture: Picture) -> str:
+def mermaid(picture: Picture) -> tuple[str, str]:
+    """As much of the picture as Mermaid accepts, and a note of what is left out, if anything."""
+    if _fits(picture, whole := _mermaid(picture)):
+        return whole, ""
+    order = by_importance(picture)
+
+    def first(boxes: int) -> tuple[Picture, str, str]:
+        part = part_of(picture, order[:boxes])
+        note = (
+            f"{len(order) - boxes} of {len(order)} boxes and"
+            f" {len(picture.edges) - len(part.edges)} of {len(picture.edges)} arrows are left out,"
+            " to stay within the limits of Mermaid. SVG and DOT show them all."
+        )
+        return part, f'{_mermaid(part)}    left_out["{note}"]\n', note
+
+    too_many = bisect_left(range(len(order)), True, key=lambda n: not _fits(*first(n)[:2]))
+    return first(too_many - 1)[1:]
+
+
+def _fits(picture: Picture, text: str) -> bool:
+    characters = len(text.encode("utf-16-le")) // 2  # As JavaScript counts them.
+    return len(picture.edges) <= MERMAID_EDGES and characters <= MERMAID_CHARACTERS
+
+
+def _mermaid(picture: Picture) -> str:
     lines = []
     for index, node in enumerate(picture.nodes):
         text = '"' + "<br/>".join(map(_mermaid_text, caption(node, picture))) + '"'
         shape = _MERMAID_SHAPES.get(node.kind, "[%s]") % text
         lines.append(f"n{index}{shape}:::{_class_name(tone(node))}")
-    for edge in picture.edges:
+    for edge, text in zip(picture.edges, edge_labels(picture), strict=True):
         arrow = "==>" if edge.leak else "-.->" if edge.side == "held-out" else "-->"
-        label = f'|"{text}"|' if (text := edge_label(edge, picture)) else ""
+        label = f'|"{text}"|' if text else ""
         lines.append(f"n{edge.source} {arrow}{label} n{edge.target}")
     for name, (fill, stroke) in PALETTE.items():
         lines.append(f"classDef {_class_name(name)} fill:{fill},stroke:{stroke},color:#1b1f24")
@@ -38,10 +66,10 @@ def dot(picture: Picture) -> str:
             f'n{index} [label="{label}", shape={_DOT_SHAPES.get(node.kind, "box")}, '
             f'fillcolor="{fill}", color="{stroke}", penwidth={2.5 if node.leaks else 1}];'
         )
-    for edge in picture.edges:
+    for edge, label in zip(picture.edges, edge_labels(picture), strict=True):
         style = "dashed" if edge.side == "held-out" else "solid"
         lines.append(
-            f'n{edge.source} -> n{edge.target} [label="{edge_label(edge, picture)}", '
+            f'n{edge.source} -> n{edge.target} [label="{label}", '
             f'style={style}, color="{PALETTE[tone(edge)].stroke}", '
             f"penwidth={2.5 if edge.leak else 1}];"
         )

@@ -36,6 +36,8 @@ class Routes:
             self._splits[split.partition].append(split)
         self._by_hand: dict[Cut, Crossing] = {}
         self._by_source: dict[Rows, Side] = {}
+        # A source is held out as a whole only if no other boundary trains on a part of it.
+        trained_on = {source for each in self._boundaries.all for source in each.training.sources}
         for boundary in self._boundaries.all:
             if boundary.split or not boundary.predict:
                 continue
@@ -45,7 +47,7 @@ class Routes:
                 self._by_hand.setdefault(cut, Crossing(boundary.site, side, boundary.folds))
             if held.sources.isdisjoint(boundary.training.sources):
                 self._by_source |= dict.fromkeys(boundary.training.sources, "training")
-                self._by_source |= dict.fromkeys(held.sources - self._by_source.keys(), "held-out")
+                self._by_source |= dict.fromkeys(held.sources - trained_on, "held-out")
         self._cuts = cache(self._split_cuts)
 
     def of(self, node: Node) -> SplitRoute:

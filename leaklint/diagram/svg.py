@@ -5,7 +5,7 @@ from html import escape
 from itertools import pairwise
 from unicodedata import east_asian_width
 
-from leaklint.diagram.captions import PALETTE, ROWS, caption, edge_label, tone
+from leaklint.diagram.captions import PALETTE, ROWS, caption, edge_labels, tone
 from leaklint.diagram.layout import Layout, Placement, arrange
 from leaklint.diagram.picture import Edge, Picture, Vertex
 from leaklint.report.escaping import printable
@@ -15,8 +15,8 @@ _HEIGHT = 42
 _PITCH = 80
 _MARGIN = 12
 _ARROW = 7
-_SMALLEST_SCALE = 0.7
-"""A page may shrink a wide picture this far. Past that it scrolls."""
+_WIDEST_BESIDE = 950
+"""A wider picture would be too small beside the findings, and takes the page's whole width."""
 _FONT = "ui-monospace,SFMono-Regular,Menlo,Consolas,'DejaVu Sans Mono',monospace"
 _LABEL_SIZE, _DETAIL_SIZE = 12, 10
 _CHARACTER_WIDTH = 0.61
@@ -24,27 +24,27 @@ _CHARACTER_WIDTH = 0.61
 
 
 def svg(picture: Picture) -> str:
+    return _with_width(picture)[0]
+
+
+def _with_width(picture: Picture) -> tuple[str, int]:
     captions = [caption(node, picture) for node in picture.nodes]
     widths = [
         max(_text_width(label, _LABEL_SIZE), _text_width(detail, _DETAIL_SIZE)) + 30
         for label, detail in captions
     ]
     layout = arrange(widths, [(edge.source, edge.target) for edge in picture.edges])
-    parts = [
-        _edge(edge, points, edge_label(edge, picture))
-        for edge, points in zip(picture.edges, _routes(layout), strict=True)
-    ]
+    parts = list(map(_edge, picture.edges, _routes(layout), edge_labels(picture)))
     parts += map(_node, picture.nodes, layout.nodes, captions)
     width = round(layout.width + 2 * _MARGIN)
     height = max(layout.layers - 1, 0) * _PITCH + _HEIGHT + 2 * _MARGIN
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
         f'viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" font-family="{_FONT}" '
-        f'style="min-width:{round(width * _SMALLEST_SCALE)}px" '
         f'text-anchor="middle" aria-label="Data flow of {escape(printable(picture.path))}">\n'
         + "\n".join(parts)
         + "\n</svg>\n"
-    )
+    ), width
 
 
 def _text_width(text: str, size: int) -> float:
@@ -123,8 +123,11 @@ def html_figure(picture: Picture) -> str:
         f"{name}</span>"
         for key, name in [*ROWS.items(), ("leak", "leak")]
     )
+    drawn, width = _with_width(picture)
     return (
-        f"<figure><figcaption><span>Data flow of {html_text(picture.path)}</span>{legend}"
-        "</figcaption>"
-        f'<div class="canvas" tabindex="0">{svg(picture)}</div></figure>'
+        f'<figure class="{"wide" if width > _WIDEST_BESIDE else "narrow"}" '
+        f'style="--width:{width}px"><figcaption>'
+        f"<span>Data flow of {html_text(picture.path)}</span>{legend}"
+        '<label><input type="checkbox"> Full size</label></figcaption>'
+        f'<div class="canvas" tabindex="0">{drawn}</div></figure>'
     )

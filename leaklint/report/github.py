@@ -3,9 +3,11 @@
 from leaklint.findings import Span
 from leaklint.report.escaping import for_log, log_path
 from leaklint.report.file_lines import FileLines
-from leaklint.report.wording import details, place
+from leaklint.report.wording import count, details, place, worst_first
 from leaklint.run.result import Report
 
+_SHOWN = 10
+"""The annotations of each level that GitHub keeps for a step."""
 _MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
@@ -32,8 +34,13 @@ def render(report: Report) -> str:
             finding,
             [f"{log_path(place(finding))}: {finding.rule} {finding.message}", *details(finding)],
         )
-        for finding in report.findings
+        for finding in worst_first(report.findings)
     ]
+    if max(report.errors, report.warnings) > _SHOWN:
+        commands.append(
+            f"::notice title=leaklint::GitHub shows only {_SHOWN} annotations of each level. The"
+            f" log has all {count(len(report.findings), 'finding')}.\n"
+        )
     commands += [
         annotation("notice", f"leaklint ({n.kind})", n, [f"{log_path(place(n))}: {n.message}"])
         for n in report.notices

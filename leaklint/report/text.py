@@ -33,12 +33,12 @@ class TextWriter:
             return ("error" if finding.assumptions else finding.level) in expanded
 
         detailed = list(filter(is_expanded, report.findings))
-        brief = [self._headline(each) for each in report.findings if not is_expanded(each)]
+        brief = [self.headline(each) for each in report.findings if not is_expanded(each)]
         if not expanded:
             return "\n".join([*brief, self.closing(report)])
-        blocks = ["\n".join(self._diagnostic(finding)) for finding in detailed]
-        blocks.append("\n".join([*brief, *map(self._notice, report.notices)]))
-        summary = self._summary(report)
+        blocks = ["\n".join(self.diagnostic(finding)) for finding in detailed]
+        blocks.append("\n".join([*brief, *map(self.notice, report.notices)]))
+        summary = self.summary(report)
         if report.findings:
             rule = (detailed or report.findings)[0].rule
             summary += "\n" + self._paint(f"To learn more: leaklint rule {rule}", dim=True)
@@ -59,9 +59,9 @@ class TextWriter:
 
     def closing(self, report: Report) -> str:
         """The notices and the summary."""
-        return "\n".join([*map(self._notice, report.notices), self._summary(report)]) + "\n"
+        return "\n".join([*map(self.notice, report.notices), self.summary(report)]) + "\n"
 
-    def _summary(self, report: Report) -> str:
+    def summary(self, report: Report) -> str:
         doubtful = report.warnings or report.unanalysed or not report.splits
         colour = "red" if report.errors or report.faults else "yellow" if doubtful else "green"
         lines = [self._paint(verdict(report), fg=colour, bold=True), *map(for_log, caveats(report))]
@@ -70,18 +70,18 @@ class TextWriter:
             lines.append(f"{mark} {count(report.fixable, 'finding')} can be fixed with --fix.")
         return "\n".join(lines)
 
-    def _notice(self, notice: Notice) -> str:
+    def notice(self, notice: Notice) -> str:
         title = self._paint(f"notice[{notice.kind}]", fg="cyan", bold=True)
         return f"{self._place(notice)}: {title} {for_log(notice.message)}"
 
-    def _headline(self, finding: Finding) -> str:
+    def headline(self, finding: Finding) -> str:
         colour = _LEVEL_COLOURS[finding.level]
         title = self._paint(f"{finding.level}[{finding.rule}]", fg=colour, bold=True)
         mark = f" {self._paint(FIXABLE, fg='cyan')}" if finding.fixable else ""
         return f"{self._place(finding)}: {title}{mark} {for_log(finding.message)}"
 
-    def _diagnostic(self, finding: Finding) -> Iterator[str]:
-        yield self._headline(finding)
+    def diagnostic(self, finding: Finding) -> Iterator[str]:
+        yield self.headline(finding)
         trace = steps(finding)
         margin = " " * max((len(str(step.line)) for step in trace), default=1)
         gutter = self._gutter(margin)

@@ -1,10 +1,13 @@
 """Phrases that several formats share."""
 
-from leaklint.findings import VERDICTS, Finding, Place, Span
+from collections.abc import Iterable
+
+from leaklint.findings import NOT_ANALYSED, VERDICTS, Finding, Judgement, Place, Span
 from leaklint.report.escaping import log_path, printable
 from leaklint.run.result import Notice, Reason, Report
 from leaklint.source.disk import shown
 
+NO_STEPS = "nothing that is learned reaches it"
 _HIDDEN: dict[Reason, str] = {
     "comment": "by comments",
     "settings": "by the settings",
@@ -14,6 +17,11 @@ _HIDDEN: dict[Reason, str] = {
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Errors before warnings, and in each level, leaks before what could not be analysed."""
+    return sorted(findings, key=lambda each: (each.level != "error", each.rule == NOT_ANALYSED))
 
 
 def place(span: Span) -> str:
@@ -86,20 +94,22 @@ def seen(report: Report, without_git: list[str]) -> list[str]:
     lines += (f"checked {path}" for path in report.files)
     lines += (f"skipped {shown(path)}: {why}" for path, why in sorted(report.skipped.items()))
     for split in report.splits:
-        lines.append(f"split {_at(split.place)}: {split.name}")
+        lines.append(f"split {place(span_at(split.place))}: {split.name}")
         for each in split.steps:
-            what = f"`{each.step_name}`" if each.step_name else "the data"
-            lines.append(
-                f"  {each.verdict}: {what} at {_at(each.step or split.place)} ({each.reason})"
-            )
+            where = place(span_at(each.step or split.place))
+            lines.append(f"  {each.verdict}: {step_name(each)} at {where} ({each.reason})")
         if not split.steps:
-            lines.append("  nothing that is learned reaches it")
+            lines.append(f"  {NO_STEPS}")
     return lines
 
 
-def _at(where: Place) -> str:
+def step_name(judgement: Judgement) -> str:
+    return f"`{judgement.step_name}`" if judgement.step_name else "the data"
+
+
+def span_at(where: Place) -> Span:
     path, cell, line, column = where
-    return place(Span(path=path, cell=cell or None, line=line, column=column))
+    return Span(path=path, cell=cell or None, line=line, column=column)
 
 
 def headline(finding: Finding | Notice) -> str:

@@ -167,3 +167,22 @@ def test_a_crash_is_exit_2_and_one_line(repo, monkeypatch):
 
 def test_the_version_is_the_distributions(repo):
     assert repo.run("--version").out == f"leaklint {version('leaklint-static')}\n"
+
+
+def test_exit_zero_forgives_findings_only(repo, monkeypatch):
+    repo.write({"a.py": LEAKY, "b.py": BROKEN})
+    done = repo.run("--exit-zero", "--strict")
+    assert (done.code, done.out) == (0, repo.run().out)
+    assert repo.run("--exit-zero", "missing.py").code == 2
+    assert repo.run("--exit-zero", "--select", "nothing").code == 2
+    monkeypatch.setattr("leaklint.run.analysis.analyse", lambda *given: 1 / 0)
+    assert repo.run("--exit-zero", "--no-cache").code == 2
+
+
+def test_the_job_summary_is_added_to_the_file_within_githubs_limit(repo):
+    repo.write({"a.py": LEAKY, "summary.md": "." * (2**20 - 750)})
+    assert repo.json("--job-summary", "summary.md")["summary"]["errors"] == 1
+    text = (repo.root / "summary.md").read_text()
+    assert 2**20 - 750 < text.index("error[LK001]") < len(text) <= 2**20
+    assert "is the name of a source file" in repo.run("--job-summary", "a.py").err
+    assert repo.run("--job-summary", "missing/summary.md").code == 2

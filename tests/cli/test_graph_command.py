@@ -2,12 +2,25 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from cli_samples import BROKEN, CLEAN, FEATURES, FIT, HEAD, LEAKY, TAIL, TRAIN, commented, notebook
+from cli_samples import (
+    BROKEN,
+    CLEAN,
+    FEATURES,
+    FIT,
+    HEAD,
+    LEAKY,
+    TAIL,
+    TRAIN,
+    WARNED,
+    commented,
+    notebook,
+)
 
-from leaklint.diagram import drawing
+from leaklint.diagram import drawing, notations, outline
 from leaklint.diagram.outline import MOST_BOXES
 from leaklint.report.pages import Page
 from leaklint.rules.registry import RULES
+from leaklint.run import analysis, runner
 
 SPLIT, FIT_MODEL, SCORE = TAIL.splitlines(keepends=True)
 
@@ -133,9 +146,80 @@ def test_the_page_draws_a_helpers_leak_in_the_program_that_calls_it(repo):
 
 
 def test_a_picture_that_fails_does_not_cost_the_page(repo, monkeypatch):
-    monkeypatch.setattr(drawing, "outline", lambda *a, **k: 1 / 0)
+    monkeypatch.setattr(outline, "outline", lambda *a, **k: 1 / 0)
     repo.write({"a.py": LEAKY})
     done = repo.run("--output-format", "html")
     assert done.code == 2
     assert "error LK001" in done.out
     assert "a.py: its picture could not be drawn" in done.err
+
+
+def test_a_source_that_is_also_trained_on_is_not_drawn_as_held_out(repo):
+    other = 'old = pd.read_csv("old.csv")\nRidge().fit(old, old["y"]).score(X, y)\n'
+    assert "source 5 --> split 7" in drawn(repo, "-", stdin=CLEAN + other)
+    assert "source 5 -.-> score 8" in drawn(repo, "-", stdin=HEAD + other)
+
+
+def test_a_helper_that_refits_is_marked_on_the_held_out_side_only(repo):
+    steps = "def scale(X): return StandardScaler().fit_transform(X)\n"
+    steps += "X_train = scale(X_train)\nX_test = scale(X_test)\n"
+    arrows = drawn(repo, "-", stdin=HEAD + SPLIT + steps + FIT_MODEL + SCORE)
+    assert {"split 7 --> learn 8", "split 7 -.-> leak LK006 8"} <= arrows
+
+
+def test_what_mermaid_has_no_room_for_is_said(repo, monkeypatch):
+    monkeypatch.setattr(notations, "MERMAID_EDGES", 2)
+    done = repo.run("graph", "-", stdin=LEAKY)
+    assert done.code == 0
+    assert "warning: stdin.py: 2 of 5 boxes and 3 of 5 arrows are left out" in done.err
+
+
+@pytest.fixture
+def interpreted(monkeypatch):
+    """The name of each program that this process interprets."""
+    names, real = [], analysis.interpret
+
+    def interpret(libraries, project, cells, *more):
+        names.append(cells[0].path.name)
+        return real(libraries, project, cells, *more)
+
+    monkeypatch.setattr(analysis, "interpret", interpret)
+    return names
+
+
+@pytest.mark.parametrize("command", [["graph"], ["check", "--output-format", "html"]])
+def test_a_picture_costs_one_analysis_and_none_from_the_cache(repo, interpreted, command):
+    repo.write({"a.py": LEAKY})
+    first = repo.run(*command, "a.py", "--no-cache")
+    assert interpreted == ["a.py"]
+    assert not (repo.root / ".leaklint_cache").exists()
+    assert repo.run(*command, "a.py") == repo.run(*command, "a.py") == first
+    assert interpreted == ["a.py"] * 2
+
+
+def test_a_cached_picture_follows_imports_settings_and_flags(repo):
+    repo.write({"train.py": TRAIN, "features.py": FEATURES})
+    assert "source 5 --> leak LK001 - features.py, line 3" in drawn(repo, "train.py")
+    assert "source 5 --> learn - features.py, line 3" in drawn(repo, "train.py", "--ignore=LK001")
+    repo.write({"features.py": "\n" + FEATURES})
+    assert "source 5 --> learn - features.py, line 4" in drawn(repo, "train.py", "--ignore=LK001")
+    assert "source 5 --> split 9" in drawn(repo, "train.py", "--stateless=features.scale")
+
+
+def test_graphs_that_are_not_kept_give_the_same_page(repo, monkeypatch, interpreted):
+    repo.write({"train.py": TRAIN, "features.py": FEATURES, "a.py": LEAKY})
+    page = repo.run("--output-format", "html", "--no-cache").out
+    monkeypatch.setattr(drawing, "KEPT_NODES", 1)
+    interpreted.clear()
+    assert repo.run("--output-format", "html", "--no-cache").out == page
+    assert (interpreted.count("a.py"), interpreted.count("train.py")) == (1, 2)
+    monkeypatch.setattr(runner, "_BYTES_PER_PROCESS", 1)
+    assert repo.run("--output-format", "html", "--no-cache", "--jobs=2").out == page
+
+
+def test_the_page_after_a_fix_draws_the_fixed_program(repo):
+    repo.write({"a.py": LEAKY + WARNED})
+    done = repo.run("--fix", "--output-format", "html")
+    assert "Fixed 1 finding" in done.err
+    assert "<svg" in done.out
+    assert done.out == repo.run("--output-format", "html", "--no-cache").out

@@ -4,10 +4,11 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
+from markdown_it import MarkdownIt
 from report_samples import HOSTILE, hostile_leak, leak, report_of, warning
 
 from leaklint.findings import Finding
-from leaklint.report import github, gitlab, json_document, junit, sarif
+from leaklint.report import github, gitlab, job_summary, json_document, junit, sarif
 from leaklint.report.file_lines import source_lines
 from leaklint.run.fingerprints import fingerprints
 from leaklint.run.result import Notice
@@ -81,6 +82,41 @@ def test_github_annotations():
 @pytest.mark.parametrize("path", ["学習\u3000v2.py", "essai\xa01.py", "a\u200cb.py"])
 def test_an_annotation_names_a_file_with_any_kind_of_space(path):
     assert f",file={path}," in github.render(report_of(leak(path)))
+
+
+def test_the_few_annotations_that_github_keeps_are_the_worst():
+    lines = github.render(report_of(UNREADABLE, warning(), *[leak()] * 10)).splitlines()
+    titles = [line.partition(" (")[0].replace("title=leaklint ", "") for line in lines[:-1]]
+    assert titles == [*["::error LK001"] * 10, "::error LK000", "::warning LK013"]
+    assert lines[-1].endswith("only 10 annotations of each level. The log has all 12 findings.")
+    assert "::notice" not in github.render(report_of(warning(), *[leak()] * 10))
+
+
+def test_the_job_summary_has_the_whole_report_with_errors_first():
+    text = job_summary.render(report_of(warning(), leak(), notices=[NOTICE], faults=["boom"]))
+    parts = "1 error and 1 warning", "boom", "error[", "held out here", "warning[", "there is none"
+    assert sorted(parts, key=text.index) == list(parts)
+    assert text.count("help: Split `X` first.") == 2
+    assert "limit" not in text
+
+
+def test_users_text_stays_in_the_job_summarys_code_block():
+    findings = hostile_leak(), leak("````\n# a.py", remedy="a " * 48 + "`````` # b")
+    text = job_summary.render(
+        report_of(*findings, faults=[HOSTILE], baselines_written={HOSTILE: 1})
+    )
+    *heading, block = MarkdownIt().parse(text)
+    assert [token.content for token in heading] == ["", "leaklint", ""]
+    assert "<script>alert(1)</script>" in block.content
+    assert all(line.isprintable() for line in text.split("\n"))
+
+
+@pytest.mark.parametrize(("room", "lines", "sources"), [(6000, 30, 12), (1500, 13, 0), (300, 0, 0)])
+def test_a_job_summary_past_the_limit_loses_sources_and_then_lines(room, lines, sources):
+    text = job_summary.render(report_of(*[leak("学習.py")] * 30), room)
+    assert len(text.encode()) <= room
+    assert (text.count("error[LK001]"), text.count("help:")) == (lines, sources)
+    assert (f"lists {lines} of 30 findings" in text and text.endswith("\n```\n")) == bool(lines)
 
 
 def test_gitlab_issues():

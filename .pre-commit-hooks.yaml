@@ -11,7 +11,9 @@
     | \.(ya?ml|json|toml|ini|cfg|conf|smk|snakefile|mk|sh)$
     | (^|/)(Snakefile|Makefile|MLproject|[^./]+)$
   types: [text]
-  # One process sees every changed file, so a leak that crosses files is reported once.
+  # One process sees all the changed files, so a leak that crosses files is reported once. Past
+  # 128 KiB of file names (30,720 characters on Windows) pre-commit still runs batches in turn,
+  # and several may report one leak.
   require_serial: true
   # Warnings do not fail the hook, and would otherwise never be shown.
   verbose: true

@@ -17,6 +17,9 @@ inputs:
   output-file:
     description: Write the report to this file instead of the log.
     default: ""
+  job-summary:
+    description: Whether to write the whole report to the job's summary, `true` or `false`.
+    default: "true"
   working-directory:
     description: The folder to run in. Paths in the report are relative to it.
     default: .
@@ -28,7 +31,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v7
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -39,6 +42,12 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container or on a runner of your own, this Python finds libpython in no other way.
+        # setup-python would set it for the rest of the job, along with PATH.
+        if [ "$RUNNER_OS" = Linux ]; then
+          export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+          echo "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
+        fi
         "$PYTHON" -m venv "$RUNNER_TEMP/leaklint"
         scripts="$RUNNER_TEMP/leaklint/bin"
         [ -d "$scripts" ] || scripts="$RUNNER_TEMP/leaklint/Scripts"
@@ -51,13 +60,17 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         LEAKLINT: ${{ steps.install.outputs.leaklint }}
+        LIBRARIES: ${{ steps.install.outputs.libraries }}
         PATHS: ${{ inputs.paths }}
         ARGS: ${{ inputs.args }}
         OUTPUT_FORMAT: ${{ inputs.output-format }}
         OUTPUT_FILE: ${{ inputs.output-file }}
+        JOB_SUMMARY: ${{ inputs.job-summary }}
       run: |
+        if [ -n "$LIBRARIES" ]; then export LD_LIBRARY_PATH="$LIBRARIES"; fi
         command=("$LEAKLINT" check --no-cache --output-format "$OUTPUT_FORMAT")
         if [ -n "$OUTPUT_FILE" ]; then command+=(--output-file "$OUTPUT_FILE"); fi
+        if [ "$JOB_SUMMARY" = true ]; then command+=(--job-summary "$GITHUB_STEP_SUMMARY"); fi
         set -o noglob
         for flag in $ARGS; do command+=("$flag"); done
         command+=(--)

@@ -90,15 +90,35 @@ def test_the_hook_runs_on_settings_files():
     assert [name for name in names.split() if not re.search(hook["files"], name)] == []
 
 
-def run_action(**inputs):
-    action = yaml.safe_load((CHECKOUT / "action.yml").read_bytes())
-    values = {name: spec["default"] for name, spec in action["inputs"].items()} | inputs
-    context = {f"${{{{ inputs.{name} }}}}": value for name, value in values.items()}
-    context["${{ steps.install.outputs.leaklint }}"] = str(Path(SCRIPTS, "leaklint"))
-    step = action["runs"]["steps"][-1]
-    environment = os.environ | {name: context[value] for name, value in step["env"].items()}
+ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_bytes())
+
+
+def run_step(number, context, **variables):
+    step = ACTION["runs"]["steps"][number]
+    variables |= {name: context[value.strip("${ }")] for name, value in step["env"].items()}
     command = ["bash", "-eo", "pipefail", "-c", step["run"]]
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+
+
+def run_action(installed=None, **inputs):
+    values = {name: spec["default"] for name, spec in ACTION["inputs"].items()} | inputs
+    context = {f"inputs.{name}": value for name, value in values.items()}
+    installed = installed or {"leaklint": str(Path(SCRIPTS, "leaklint")), "libraries": ""}
+    context |= {f"steps.install.outputs.{name}": value for name, value in installed.items()}
+    return run_step(-1, context, GITHUB_STEP_SUMMARY="summary.md")
+
+
+def test_every_use_of_the_actions_python_can_find_its_libraries(repo, monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", "/others")
+    fakes = ["x64/bin/python", "leaklint/bin/python", "leaklint/bin/leaklint"]
+    repo.write(dict.fromkeys(fakes, '#!/bin/sh\necho "$LD_LIBRARY_PATH"\n'))
+    for name in fakes:
+        Path(name).chmod(0o755)
+    context = {"steps.python.outputs.python-path": f"{repo.root}/x64/bin/python"}
+    install = run_step(1, context, RUNNER_OS="Linux", RUNNER_TEMP=".", GITHUB_OUTPUT="outputs")
+    outputs = dict(line.split("=") for line in Path("outputs").read_text().splitlines())
+    seen = install.stdout + run_action(outputs).stdout
+    assert seen.splitlines() == [f"{repo.root}/x64/lib:/others"] * 3
 
 
 def test_the_action_annotates_and_fails(repo):
@@ -106,6 +126,7 @@ def test_the_action_annotates_and_fails(repo):
     done = run_action()
     assert done.returncode == 1
     assert done.stdout.startswith("::error title=leaklint LK001 (fit-before-split),file=a.py,")
+    assert "a.py:7:22: error[LK001]" in Path("summary.md").read_text()
 
 
 def test_the_action_takes_its_inputs_as_text(repo):
@@ -113,10 +134,11 @@ def test_the_action_takes_its_inputs_as_text(repo):
     done = run_action(
         paths="my $HOME\n-b.py\n",
         args="--strict\n--exclude *.ipynb",
-        **{"output-format": "concise", "output-file": "the report.txt"},
+        **{"output-format": "concise", "output-file": "the report.txt", "job-summary": "false"},
     )
     assert done.returncode == 1
     assert "Checked 2 files: 2 warnings." in (repo.root / "the report.txt").read_text()
+    assert not Path("summary.md").exists()
 
 
 def test_a_commit_that_only_joins_a_leaky_helper_to_a_split_is_stopped(repo, pre_commit):

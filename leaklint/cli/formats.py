@@ -48,11 +48,9 @@ class Output:
 
     def _document(self, report: "Report", painter: "Painter | None") -> str:
         if painter:
-            from leaklint.diagram.svg import html_figure
             from leaklint.report import html_page
 
-            drawn = painter.by_file(report).items()
-            return html_page.render(report, {path: html_figure(each) for path, each in drawn})
+            return html_page.render(report, painter.figures(report))
         module = "json_document" if self.format == "json" else self.format
         document: str = import_module(f"leaklint.report.{module}").render(report)
         return document
@@ -76,4 +74,5 @@ def add_job_summary(report: "Report", file: Path) -> None:
     from leaklint.report import job_summary
 
     with file.open("ab") as stream:
-        stream.write(job_summary.render(report, job_summary.MOST_BYTES - stream.tell()).encode())
+        room = job_summary.MOST_BYTES - file.stat().st_size
+        stream.write(job_summary.render(report, room).encode())

@@ -36,8 +36,6 @@ def graph(
     splits to the scores. Training and held-out rows are told apart, and leaks are marked.
     """
     from leaklint.diagram.drawing import Painter
-    from leaklint.diagram.notations import dot, mermaid
-    from leaklint.diagram.svg import svg
     from leaklint.findings import NOT_ANALYSED
     from leaklint.project.discovery import NO_PYTHON
     from leaklint.report.escaping import for_log
@@ -59,19 +57,16 @@ def graph(
     if report.faults:
         raise LeaklintError(report.faults[0])
     (name,) = report.files
-    picture = painter.program(name, report, detailed=detailed)
+    drawing = painter.program(name, report, output_format, detailed=detailed)
     unanalysed = [f"{place(f)}: {f.message}" for f in report.findings if f.rule == NOT_ANALYSED]
-    if unanalysed and not picture.nodes:
+    if unanalysed and not drawing.boxes:
         raise LeaklintError(unanalysed[0])
-    warnings = unanalysed if picture.nodes else [f"{name}: it learns nothing and splits no rows"]
-    if output_format == "mermaid":
-        document, left_out = mermaid(picture)
-        warnings += [f"{name}: {left_out}"] if left_out else []
-    else:
-        document = dot(picture) if output_format == "dot" else svg(picture)
+    warnings = unanalysed if drawing.boxes else [f"{name}: it learns nothing and splits no rows"]
+    if drawing.left_out:
+        warnings.append(f"{name}: {drawing.left_out}")
     for each in warnings:
         streams.write(f"leaklint: warning: {for_log(each)}\n", sys.stderr)
-    streams.deliver(document, output_file)
+    streams.deliver(drawing.text, output_file)
 
 
 def _format_of(file: Path | None) -> str:

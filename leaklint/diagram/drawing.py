@@ -8,7 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from leaklint.diagram.picture import Picture, from_json, to_json
+from leaklint.diagram.notations import dot, mermaid
+from leaklint.diagram.picture import Picture
+from leaklint.diagram.svg import html_figure, svg
 from leaklint.findings import NOT_ANALYSED, Finding
 from leaklint.project.project import Answers
 from leaklint.run.cache import Cache
@@ -27,6 +29,14 @@ KEPT_NODES = 50_000
 
 Leaks = Mapping[str, Sequence[Finding]]
 """A report's leaks by file."""
+
+
+class Drawing(NamedTuple):
+    text: str
+    left_out: str
+    """A note, if the format has no room for all of it."""
+    boxes: int
+    leaking_files: list[str]
 
 
 class _Run(NamedTuple):
@@ -72,25 +82,25 @@ class Painter:
         self._runs.clear()
         self._graphs.clear()
 
-    def program(self, name: str, report: Report, *, detailed: bool = False) -> Picture:
+    def program(self, name: str, report: Report, form: str, *, detailed: bool) -> Drawing:
         with fewer_collections():
-            return self._picture(str(absolute(name)), _leaks(report), detailed)
+            return self._drawing(str(absolute(name)), _leaks(report), form, detailed)
 
-    def by_file(self, report: Report) -> dict[str, Picture]:
-        """For each file with a leak, the picture of the program that shows most of its leaks."""
+    def figures(self, report: Report) -> dict[str, str]:
+        """For each file with a leak, the HTML figure of the program that shows most of them."""
         leaks, found_by = _leaks(report), self._found_by()
-        picture_of = cache(lambda path: self._picture(path, leaks, detailed=False))
-        drawn = {}
+        drawing_of = cache(lambda path: self._drawing(path, leaks, "html", detailed=False))
+        figures = {}
         with fewer_collections():
             for name, findings in leaks.items():
                 try:
-                    picture = picture_of(_best_program(findings, found_by))
+                    drawing = drawing_of(_best_program(findings, found_by))
                 except Exception as error:  # The findings are worth showing without it.
                     report.faults.append(f"{name}: its picture could not be drawn: {error!r}")
                     continue
-                if any(node.leaks and node.span.path == name for node in picture.nodes):
-                    drawn[name] = picture
-        return drawn
+                if name in drawing.leaking_files:
+                    figures[name] = drawing.text
+        return figures
 
     def _found_by(self) -> dict[Hashable, set[str]]:
         programs = defaultdict(set)
@@ -99,15 +109,15 @@ class Painter:
                 programs[path_key(finding)].add(path)
         return programs
 
-    def _picture(self, path: str, leaks: Leaks, detailed: bool) -> Picture:
+    def _drawing(self, path: str, leaks: Leaks, form: str, detailed: bool) -> Drawing:
         run = next((run for run in self._runs if path in run.results), self._runs[0])
         known = run.results.get(path, ProgramResult()).answers
-        name = "detailed picture" if detailed else "picture"
+        name = f"detailed {form}" if detailed else form
         if stored := run.cache.get_extra(path, name):
             answers = {tuple(question): answer for question, answer in stored["answers"]}
             current = (known[q] if q in known else run.checker.project.answer(q) for q in answers)
             if [*current] == [*answers.values()] and stored["marks"] == _marks(answers, leaks):
-                return from_json(stored["picture"])
+                return Drawing(*stored["drawing"])
         from leaklint.diagram.outline import outline
 
         graph, answers = self._graphs.pop(path, None), known
@@ -116,9 +126,19 @@ class Painter:
                 graph = run.checker.explore(path)
         findings, writers = _within(answers, leaks), _writers(path, answers)
         picture = outline(shown(path), graph, findings, writers=writers, detailed=detailed)
+        drawing = _render(picture, form)
         depends_on = {"answers": list(answers.items()), "marks": _marks(answers, leaks)}
-        run.cache.put_extra(path, name, depends_on | {"picture": to_json(picture)})
-        return picture
+        run.cache.put_extra(path, name, depends_on | {"drawing": drawing})
+        return drawing
+
+
+def _render(picture: Picture, form: str) -> Drawing:
+    if form == "mermaid":
+        text, left_out = mermaid(picture)
+    else:
+        text, left_out = {"dot": dot, "svg": svg, "html": html_figure}[form](picture), ""
+    leaking = {node.span.path for node in picture.nodes if node.leaks}
+    return Drawing(text, left_out, len(picture.nodes), sorted(leaking))
 
 
 def _leaks(report: Report) -> Leaks:

@@ -1,7 +1,7 @@
 """A program's simplified data flow, as plain data for the renderers."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from leaklint.findings import Span
 
@@ -39,17 +39,3 @@ class Picture:
     """The script or notebook whose run is shown."""
     nodes: tuple[Vertex, ...] = ()
     edges: tuple[Edge, ...] = ()
-
-
-def to_json(picture: Picture) -> list[object]:
-    nodes = [[n.kind, n.label, n.span.fields(), n.side, n.leaks, n.twins] for n in picture.nodes]
-    return [picture.path, nodes, [[e.source, e.target, e.side, e.leak] for e in picture.edges]]
-
-
-def from_json(stored: list[Any]) -> Picture:
-    path, nodes, edges = stored
-    vertices = (
-        Vertex(kind=kind, label=label, span=Span(**span), side=side, leaks=(*leaks,), twins=twins)
-        for kind, label, span, side, leaks, twins in nodes
-    )
-    return Picture(path, tuple(vertices), tuple(Edge(*each) for each in edges))

@@ -156,7 +156,7 @@ def _split(split: JudgedSplit) -> str:
     path = split.place[0]
     items = "".join(
         f"<li>{_badge(each.verdict, _TONES[each.verdict])} {_prose(step_name(each))} "
-        f"{_where(span_at(each.step or split.place), path)} {_prose(each.reason)}</li>"
+        f"{_where(span_at(each.step or split.place), path)} ({_prose(each.reason)})</li>"
         for each in split.steps
     )
     return (

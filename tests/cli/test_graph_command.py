@@ -203,6 +203,7 @@ def test_a_cached_picture_follows_imports_settings_and_flags(repo):
     assert "source 5 --> learn - features.py, line 3" in drawn(repo, "train.py", "--ignore=LK001")
     repo.write({"features.py": "\n" + FEATURES})
     assert "source 5 --> learn - features.py, line 4" in drawn(repo, "train.py", "--ignore=LK001")
+    assert repo.run("graph", "train.py", "--output-format=dot").out.startswith("digraph")
     assert "source 5 --> split 9" in drawn(repo, "train.py", "--stateless=features.scale")
 
 

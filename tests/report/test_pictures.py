@@ -134,7 +134,7 @@ def test_the_page_shows_assumptions_and_what_was_seen():
     text = Markup(html_page.render(report_of(leak(assumptions=(guess,)), splits=splits()), {})).text
     assert "Assumed disjoint They share no row.Remedy Split X first." in text
     assert (
-        "b.ipynb 1 split 1 not tracedcut cell 2, line 7not traced cut c.py, line 3 cut"
+        "b.ipynb 1 split 1 not tracedcut cell 2, line 7not traced cut c.py, line 3 (cut)"
         "a.py 1 split cut line 5nothing that is learned reaches it"
     ) in text
 

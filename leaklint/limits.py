@@ -65,8 +65,6 @@ NAMESPACE_DEPTH = 3
 STATEMENT_FUEL = 200_000
 """For one top-level statement, or one uncalled function."""
 PROGRAM_FUEL = 1_000_000
-FURTHER_PASSES_FUEL = 50_000
-"""For the passes that follow deferred calls, on top of as much as the first pass spent."""
 ESTIMATOR_CALL_FUEL = 10
 """What one call of an estimator inside another costs."""
 CALL_DEPTH = 500
@@ -86,9 +84,9 @@ CALLS_WITH_LEARNED = 100
 """The further ones, if they are given something that was changed by a statistic."""
 SMALL_PROGRAM_FUEL = 3_000
 """A program that spends less is analysed with no call deferred."""
-FUEL_BEFORE_SHORTCUTS = 1_000
+FUEL_BEFORE_WIDENING = 1_000
 REPEATS_FUEL = 150
-"""Once the repeats of a loop have spent this much, its body is run once each time it is reached."""
+"""Once a program has passed the first, and a loop's repeats the second, the loop is not repeated."""
 UNROLLED_FUEL = 50
 """A loop whose iterations cost less, on average, is unrolled all the same."""
 CALLS_BEFORE_REUSE = 12

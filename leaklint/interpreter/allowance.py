@@ -6,9 +6,8 @@ the rest. Following it all from each file would make the cost quadratic.
 
 from __future__ import annotations
 
-import ast
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint import limits
@@ -37,20 +36,12 @@ class Allowance:
     """The calls within other files that are followed before any is deferred."""
 
     calls: int = limits.CALLS_IN_OTHER_FILES
-    _of_needed: dict[ast.AST, Allowance] = field(default_factory=dict)
-
-    def inside(self, needed: Function) -> Allowance:
-        """A function that is known to matter has its own, which all its calls share."""
-        return self._of_needed.setdefault(needed.syntax, Allowance(_of_needed=self._of_needed))
 
     def admit(self, call: Call, function: Function) -> bool:
         """Whether to follow a call, which may count against the allowance."""
         interp = call.interp
         caller = interp.frame.function if interp.frame else function
-        if (
-            interp.entry in (function.cell.path, caller.cell.path)
-            or function.syntax in interp.needed
-        ):
+        if interp.entry in (function.cell.path, caller.cell.path) or interp.unit in interp.needed:
             return True
         if interp.spent + interp.fuel_used < interp.fuel_in_full:
             return True

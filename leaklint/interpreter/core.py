@@ -106,8 +106,8 @@ class Interpreter:
         self.for_definitions = Allowance()
         """Covers the decorators, defaults and class bodies of all imported modules."""
         self.deferred: list[DeferredCall] = []
-        self.needed: set[ast.AST] = set()
-        """The functions that must not be deferred, as an earlier pass has shown."""
+        self.needed: set[Site] = set()
+        """The units in which no call is deferred, as the first pass has shown that one matters."""
         self.fuel_in_full = 0
         """No call is deferred until this much fuel has been used."""
         self.call_caches: dict[ast.AST, CallCache] = {}
@@ -120,7 +120,6 @@ class Interpreter:
         """The statements in which a limit made something unknown, and which limit."""
         self._branches: dict[Hashable, Branch] = {}
         self._terms: dict[Hashable, Nested] = {}
-        self.most_fuel = limits.PROGRAM_FUEL
         self.spent = 0
         """The fuel used by the finished units (see `unit`)."""
         self.fuel_used = 0
@@ -147,11 +146,6 @@ class Interpreter:
     @property
     def script(self) -> Path:
         return self.stage.script
-
-    @property
-    def is_costly(self) -> bool:
-        """Whether the program has cost enough for shortcuts to be taken."""
-        return self.spent + self.fuel_used > limits.FUEL_BEFORE_SHORTCUTS
 
     def evaluate(self, node: ast.expr) -> Value:
         """The value of an expression that is used, and so cannot be the None of a `Maybe`."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ast
 from typing import TYPE_CHECKING, TypeVar
 
 from leaklint import limits
 from leaklint.dataflow.events import Learn, Predict, Split, Train
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import Node
+from leaklint.dataflow.site import Site
 from leaklint.interpreter import programs
 from leaklint.interpreter.allowance import DeferredCall
 from leaklint.interpreter.core import Interpreter
@@ -26,36 +26,24 @@ AnyInterpreter = TypeVar("AnyInterpreter", bound=Interpreter)
 def interpret(
     libraries: LibraryModels, project: Project, cells: list[Cell], kind: type[AnyInterpreter]
 ) -> AnyInterpreter:
-    def one_pass(needed: set[ast.AST], most_fuel: int, fuel_in_full: int) -> AnyInterpreter:
+    def one_pass(needed: set[Site], fuel_in_full: int) -> AnyInterpreter:
         interp = kind(libraries.afresh(), project, cells[0])
-        interp.needed, interp.most_fuel, interp.fuel_in_full = needed, most_fuel, fuel_in_full
+        interp.needed, interp.fuel_in_full = needed, fuel_in_full
         programs.run_top_level(interp, cells)
         programs.keep(interp, interp.scope.values())
         run_uncalled(interp)
         return interp
 
-    interp = one_pass(set(), limits.PROGRAM_FUEL, 0)
+    interp = one_pass(set(), 0)
     if (
         interp.deferred
         and interp.spent < limits.SMALL_PROGRAM_FUEL
         and any(map(interp.graph.all, (Learn, Train, Split)))
     ):
         # It may leak, so take no shortcut.
-        interp = one_pass(set(), limits.PROGRAM_FUEL, limits.SMALL_PROGRAM_FUEL)
-    left = interp.spent + limits.FURTHER_PASSES_FUEL
-    while overdue := _overdue(interp):
-        needed = interp.needed | {each.function.syntax for each in overdue}
-        again = one_pass(needed, left, interp.fuel_in_full)
-        left -= again.spent
-        if left < 0:
-            break
-        interp = again
-    for each in overdue:
-        reason = (
-            f"its data goes through `{each.function.name}` in {each.function.cell.path.name},"
-            f" which takes more than {limits.FURTHER_PASSES_FUEL:,} further steps to reach"
-        )
-        interp.unfinished.setdefault(each.within, reason)
+        interp = one_pass({each.within for each in _overdue(interp)}, limits.SMALL_PROGRAM_FUEL)
+    while overdue := {each.within for each in _overdue(interp)}:
+        interp = one_pass(interp.needed | overdue, interp.fuel_in_full)
     return interp
 
 
@@ -72,7 +60,7 @@ def _overdue(interp: Interpreter) -> list[DeferredCall]:
 def _modelled(graph: Graph) -> set[Node]:
     """What leads to a split, a model or a named part, in a program that may hold rows out."""
     tables = [table for split in graph.all(Split) for table in split.tables]
-    if tables or any(predict.trains for predict in graph.all(Predict)):
+    if tables or any(map(_may_evaluate, graph.all(Predict))):
         tables += (train.reads for train in graph.all(Train))
         tables += (predict.features for predict in graph.all(Predict))
     named = [
@@ -84,3 +72,16 @@ def _modelled(graph: Graph) -> set[Node]:
     if len({each.purpose for each in named}) > 1:
         tables += (each.table for each in named)
     return set(upstream(node for table in tables for node in table.nodes))
+
+
+def _may_evaluate(predict: Predict) -> bool:
+    """Whether the rows are more than what a class's `fit` and `predict` were each tried on."""
+    sources = predict.rows.sources
+    return any(
+        train.rows is not predict.rows
+        and (
+            train.rows.sources & sources
+            or any(s.provenance in ("table", "example") for s in sources)
+        )
+        for train in predict.trains
+    )

@@ -105,10 +105,13 @@ def run_other_script(interp: Interpreter, stage: Stage) -> None:
 
 def bounded(interp: Interpreter, site: Site, work: Callable[[], object]) -> None:
     """Run one top-level unit of work. If it hits a limit, abandon only that unit."""
-    if interp.spent > interp.most_fuel:
+    if interp.spent > limits.PROGRAM_FUEL:
         return
     interp.cell, interp.syntax = interp.unit = site
-    interp.fuel_used, interp.fuel = 0, min(limits.STATEMENT_FUEL, interp.most_fuel - interp.spent)
+    interp.fuel_used, interp.fuel = (
+        0,
+        min(limits.STATEMENT_FUEL, limits.PROGRAM_FUEL - interp.spent),
+    )
     interp.heap.begin_statement()
     scope = interp.scope
     try:
@@ -118,8 +121,8 @@ def bounded(interp: Interpreter, site: Site, work: Callable[[], object]) -> None
         interp.unfinished[site] = "it is nested too deeply" if nested else str(error)
         interp.begin_top_level(scope)
     interp.spent += interp.fuel_used
-    if interp.spent > interp.most_fuel:
-        reason = f"the file takes more than {interp.most_fuel:,} steps, so the rest is left out"
+    if interp.spent > limits.PROGRAM_FUEL:
+        reason = f"the file takes more than {limits.PROGRAM_FUEL:,} steps, so the rest is left out"
         interp.unfinished[site] = reason
     interp.call_caches.clear()
 

@@ -30,7 +30,8 @@ class Repeats:
 
     def are_spent(self, interp: Interpreter) -> bool:
         """Whether the search for a fixed point should stop."""
-        return self.fuel > limits.REPEATS_FUEL and interp.is_costly
+        in_all = interp.spent + interp.fuel_used
+        return self.fuel > limits.REPEATS_FUEL and in_all > limits.FUEL_BEFORE_WIDENING
 
     def are_costly(self, interp: Interpreter) -> bool:
         """Whether unrolling should stop. A loop over columns is cheap, and needs their names."""

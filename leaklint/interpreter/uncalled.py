@@ -30,6 +30,7 @@ from leaklint.interpreter.values.base import (
     constant,
 )
 from leaklint.interpreter.values.data import Data, source
+from leaklint.source.names import mentions
 
 _TEST_FILE = re.compile(r"test_.*|.*_test|conftest")
 _FLAG_NAMES = ("flag", "mode", "part", "period", "phase", "split", "stage", "subset")
@@ -91,14 +92,19 @@ def _asserts(definition: Function | Class) -> bool:
 def _callers_first(definitions: list[Function | Class]) -> list[Function | Class]:
     if len(definitions) < 2:
         return definitions
-    mentioned = {
-        name
-        for definition in definitions
-        for node in ast.walk(definition.syntax)
-        if (name := getattr(node, "id", None) or getattr(node, "attr", None))
-        and name != getattr(definition.syntax, "name", None)
-    }
+    mentioned = set().union(*(mentions(each.syntax) for each in definitions))
     return sorted(definitions, key=lambda each: getattr(each.syntax, "name", None) in mentioned)
+
+
+def _reaching_entry(interp: Interpreter, methods: list[Function]) -> list[Function]:
+    """The methods that this file defines, and the inherited ones that may run one of them.
+
+    The rest are tried in their own file. Those that fit give the others their state.
+    """
+    names = {each.name for each in methods if each.cell.path == interp.entry}
+    while new := {each.name for each in methods if names & mentions(each.syntax)} - names:
+        names |= new
+    return [each for each in methods if each.name in names or each.name == "fit"]
 
 
 def _in_isolation(interp: Interpreter, function: Function, work: Callable[[], object]) -> None:
@@ -156,7 +162,7 @@ def _try_class(interp: Interpreter, definition: Class) -> None:
     methods = [member for member in members.values() if isinstance(member, Function)]
     # Inherited methods run again, since they may act differently on each subclass's state.
     used = dict(interp.called) if definition.syntax in interp.called else {}
-    unused = [method for method in methods if method.syntax not in used]
+    unused = [method for method in _reaching_entry(interp, methods) if method.syntax not in used]
     if not unused:
         return
 

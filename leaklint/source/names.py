@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_MENTIONS: WeakKeyDictionary[ast.AST, set[str]] = WeakKeyDictionary()
 
 
 class Names(NamedTuple):
@@ -37,6 +39,26 @@ def names_of(block: Iterable[ast.AST]) -> Names:
         else:
             waiting += ast.iter_child_nodes(node)
     return Names(bound, (read | captured) - bound, captured)
+
+
+def mentions(definition: ast.AST) -> set[str]:
+    """The names and attributes in a definition, other than its own name."""
+    if definition not in _MENTIONS:
+        names = set()
+        nodes: list[Any] = [definition]
+        for node in nodes:  # `ast.walk` is much slower.
+            kind = type(node)
+            if kind is ast.Name:
+                names.add(node.id)
+            elif kind is ast.Attribute:
+                names.add(node.attr)
+                nodes.append(node.value)
+            elif kind is list:
+                nodes += node
+            elif kind is not ast.Constant and isinstance(node, ast.AST):
+                nodes += [getattr(node, field, None) for field in node._fields]
+        _MENTIONS[definition] = names - {getattr(definition, "name", "")}
+    return _MENTIONS[definition]
 
 
 def make_private(block: Sequence[ast.stmt], names: set[str]) -> None:

@@ -22,15 +22,20 @@ def chain(size, function):
     return modules | {f"part{size}.py": "def step(x=None): return x\n"}
 
 
-def calls_from(entry, files):
-    machines, interpret = [], analysis.interpret
+def watching(machines, files):
+    interpret = analysis.interpret
 
     def watched(*arguments):
         machines.append(interpret(*arguments))
         return machines[-1]
 
     with patch.object(analysis, "interpret", watched):
-        assert lint(files | {"entry.py": IMPORTS + entry}) == []
+        return lint(files)
+
+
+def calls_from(entry, files):
+    machines = []
+    assert watching(machines, files | {"entry.py": IMPORTS + entry}) == []
     (machine,) = machines
     return len(machine.called)
 
@@ -123,13 +128,20 @@ def test_the_findings_are_those_of_a_run_that_defers_no_call(name, statistic, ru
         assert lint(files) == findings
 
 
-@patch.object(limits, "SMALL_PROGRAM_FUEL", 0)
-def test_a_call_that_matters_and_is_still_deferred_is_named():
-    with patch.object(limits, "FURTHER_PASSES_FUEL", -1):
-        (finding,) = lint(past_the_allowance("a result", "X.mean()"))
-    assert (finding.rule, finding.level, finding.path) == ("LK000", "warning", "entry.py")
-    assert finding.source.startswith("def unused")
-    assert "`prepare` in preparing.py" in finding.message
+@pytest.mark.parametrize(("statistic", "rules"), [("X.mean()", ["LK004"]), ("1", [])])
+def test_a_subclass_is_tried_with_the_inherited_methods_that_reach_it(statistic, rules):
+    base = f"""class Experiment:
+    def run(self, X, y): return self.score(self.prepared(X), y)
+    def prepared(self, X): return self.prepare(X)
+    def score(self, X, y):
+        {MODEL.replace("    return", "        return")}
+    def describe(self): return self.title
+"""
+    own = f"class Own(Experiment):\n    def prepare(self, X): return X - {statistic}"
+    files = {"base.py": IMPORTS + base, "entry.py": f"from base import Experiment\n{own}"}
+    machines = []
+    assert [finding.rule for finding in watching(machines, files)] == rules
+    assert {each.name for each in machines[0].tried} == {"run"}
 
 
 def test_modules_that_all_import_all_names_of_one_another():

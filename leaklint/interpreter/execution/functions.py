@@ -94,7 +94,7 @@ class Function(Value):
     def _run(self, call: Call, cache: CallCache) -> Value:
         interp, context = call.interp, call.interp.context
         place = interp.cell, interp.syntax, interp.scope, interp.frame, interp.stack
-        around = context.loop, context.handlers, context.guard, context.allowance
+        around = context.loop, context.handlers, context.guard
         depth = interp.frame.depth + 1 if interp.frame else 1
         if depth > limits.CALL_DEPTH:
             raise LimitError(f"its calls nest more than {limits.CALL_DEPTH} deep")
@@ -116,8 +116,6 @@ class Function(Value):
         interp.stack = CallStack(interp.site(), interp.stack)
         interp.cell, interp.scope, interp.frame = self.cell, scope, frame
         context.loop, context.handlers, context.guard = None, None, context.choice
-        if context.allowance and self.syntax in interp.needed:
-            context.allowance = context.allowance.inside(self)
         cache.active += 1
         self._run_body(interp, frame, scope)
         cache.active -= 1
@@ -127,7 +125,7 @@ class Function(Value):
         if not frame.results and not frame.yielded and _is_stub(self.syntax):
             result = interp.libraries.unknown_call(call, self)
         interp.cell, interp.syntax, interp.scope, interp.frame, interp.stack = place
-        context.loop, context.handlers, context.guard, context.allowance = around
+        context.loop, context.handlers, context.guard = around
         if flag is not None:
             made = receiver if self.name == "__init__" and receiver else result
             interp.note_name(flag.name.lower(), made, flag)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -151,7 +152,12 @@ def _written_by_others(interp: Interpreter, path: Value, candidates: list[Place]
         split = [each for each in found if _follows_split(state.written[each[0]][each[1]])]
         return split[:1] or found
 
-    surveyed = (each for script in _suspects(interp, path) for each in _writes(interp, script))
+    surveyed, plain_writers = list[_Written](), 0
+    for script in _suspects(interp, path):
+        surveyed += (writes := _writes(interp, script))
+        plain_writers += any(place in candidates for place, _ in writes)
+        if plain_writers > limits.WRITERS:
+            break
     stages = [*dict.fromkeys(stage for _, stage in _matching(surveyed, candidates))]
     stages.sort(key=lambda stage: (not stage.declared_in, stage.script.suffix != ".py"))
     for stage in stages if len({each.script for each in stages}) <= limits.WRITERS else ():
@@ -248,10 +254,12 @@ def _spells_out(interp: Interpreter, script: Path, name: str) -> bool:
     """Whether a script has a `to_csv` or the like with this very file's name in it."""
     if name.encode(errors="replace") not in (interp.project.content(script) or b""):
         return False
+    likely = re.compile(rf"\.to_\w+\([^()]*{re.escape(name)}")
     with interp.project.entry_point(script) as source:
         calls = [
             each
             for cell in source.cells
+            if likely.search(cell.text)
             for each in ast.walk(cell.tree)
             if isinstance(each, ast.Call)
         ]

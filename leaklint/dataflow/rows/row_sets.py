@@ -244,6 +244,17 @@ class Rows:
     def moving(self) -> bool:
         return bool(self.counters)
 
+    def trails(self, other: Rows) -> bool:
+        """Whether, in each iteration, this moving slice ends before another one starts."""
+        mine, theirs = self.interval, other.interval
+        if not (mine and mine.stop and theirs and self.parent is other.parent):
+            return False
+        stop, start = mine.stop, theirs.start
+        if not (stop.counters and start.counters):
+            return False
+        # The bounds of an inner loop may depend on the outer one's counter.
+        return stop.likely_at_most(start) or stop.extreme(largest=True).at_most(start)
+
     def over_loop(self) -> Rows:
         """The rows that a moving slice covers over its loop. A window is one row per iteration."""
         span = self.interval

@@ -77,7 +77,7 @@ def attribute(interp: Interpreter, data: Data, name: str) -> Value:
     match name:
         case "loc" | "iloc" | "ix" | "at" | "iat":
             assume_data(data, Form.FRAME)
-            return Locator(data)
+            return Locator(data, includes_stop=name == "loc")
         case "values" | "A":
             return Data(as_array(table))
         case "T":

@@ -20,7 +20,13 @@ from leaklint.interpreter.api import (
     symbolic_result,
 )
 from leaklint.libraries.frames.masks import mask_made_by
-from leaklint.libraries.frames.tables import columns_entering, contribution, main_table, table_of
+from leaklint.libraries.frames.tables import (
+    columns_entering,
+    contribution,
+    lagged,
+    main_table,
+    table_of,
+)
 
 _ENTERS_AS = {
     symbol: tag
@@ -97,6 +103,9 @@ def combined(
         table = table_of(interp, other)
         if table is not None and table.columns is main.columns:
             continue
+        if table is not None and table.per_row and main.per_row and main.rows.trails(table.rows):
+            # `x[i - 1] + y[i]` belongs to the later row.
+            columns, main = lagged(interp, columns, main.rows.parent), main.with_rows(table.rows)
         if table is not None and not table.is_unknown:
             form = _form_of_both(form, table.form)
         if table is not None and not (columns.only or table.columns.only or table.is_unknown):

@@ -36,6 +36,7 @@ from leaklint.libraries.frames.tables import (
     as_table,
     assume_data,
     has_rows,
+    lagged,
     one_column,
 )
 
@@ -115,11 +116,20 @@ def item(interp: Interpreter, data: Data, key: Value, by_label: bool = False) ->
         table = take_rows(interp, table, rows)
     if columns is not ALL:
         table = take_columns(interp, table, columns)
+    if _steps_back(rows):
+        table = table.with_columns(lagged(interp, table.columns, table.rows))
     if isinstance(key, Opaque) and isinstance(key.term, tuple) and key.term[0] == "columns":
         note_aligned(interp, table)
     is_view = isinstance(rows, Slice) and table.form is not Form.FRAME and not by_label
     is_view = is_view and not isinstance(columns, (Seq, Data))
     return Data(table, (data, key) if is_view else None)
+
+
+def _steps_back(key: Value) -> bool:
+    """Whether a key is like `i - 1`, in a loop over the labels of the rows."""
+    if type(key) is not Data or key.content.form is not Form.INDEX or not key.content.per_row:
+        return False
+    return not is_position(key) and key.as_symbolic().terms.get(frozenset(), 0) < 0
 
 
 def _is_named_as_rows(interp: Interpreter, key: Value) -> bool:

@@ -69,6 +69,8 @@ def _take(interp: Interpreter, table: Table, key: Value) -> Table:
         return table.but(rows=rows.slice(start, stop), per_row=True, mask=None)
     if type(key) is Range and key.stride == ONE:
         return table.with_rows(rows.slice(key.start, key.stop))
+    if (span := _listed_range(key)) and span.stop and span.stop.counters:
+        return table.with_rows(rows.slice(*span))
     only = _only(key)
     if is_position(only):
         return _take(interp, table, only).but(per_row=False)
@@ -81,6 +83,16 @@ def _take(interp: Interpreter, table: Table, key: Value) -> Table:
     if type(key) is Const or (isinstance(key, Opaque) and key.generic):
         return narrowed.but(per_row=True)
     return filtered(interp, narrowed, key.history(interp))
+
+
+def _listed_range(key: Value) -> Interval | None:
+    """The bounds of `np.arange(a, b)` or `list(range(a, b))`."""
+    if type(key) is Seq and not key.content.known and key.content.rest:
+        key = key.content.rest
+    elif type(key) is Data and key.content.per_row:
+        return None
+    term = key.content.term if type(key) is Data and key.content.rows is key.content.base else None
+    return term if isinstance(term, Interval) else None
 
 
 def _sliced(interp: Interpreter, rows: Rows, key: Slice) -> Rows:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from leaklint.dataflow.columns import Columns, phi
 from leaklint.dataflow.events import Effect, Learn
 from leaklint.dataflow.graph import upstream
 from leaklint.dataflow.nodes import FIRST_LEARNED, Kind, Label, Node
 from leaklint.dataflow.origins import name_of
-from leaklint.dataflow.rows import ZERO, PartitionKind, Rows, SymbolicInt, disjoint, within
+from leaklint.dataflow.rows import ONE, ZERO, PartitionKind, Rows, SymbolicInt, disjoint, within
 from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.api import (
     NONE,
@@ -17,6 +17,7 @@ from leaklint.interpreter.api import (
     Const,
     Data,
     Interpreter,
+    Number,
     Seq,
     Slice,
     UnionValue,
@@ -26,6 +27,7 @@ from leaklint.interpreter.api import (
     constant,
     opaque,
     tables_in,
+    tuple_of,
 )
 from leaklint.libraries.frames.column_keys import (
     drop_columns,
@@ -59,8 +61,14 @@ class Locator(Value):
     """`.loc`, `.iloc` and the like, whose first key always selects rows."""
 
     data: Data
+    includes_stop: bool
 
     def item(self, interp: Interpreter, key: Value) -> Value:
+        rows, columns = split_key(self.data.content, key, by_label=True)
+        if self.includes_stop and isinstance(rows, Slice) and rows.stop.as_symbolic().counters:
+            # `df.loc[i - 5 : i]` holds row `i` too.
+            rows = replace(rows, stop=Number(rows.stop.as_symbolic() + ONE))
+            key = tuple_of((rows, columns))
         return item(interp, self.data, key, by_label=True)
 
     def set_item(self, interp: Interpreter, key: Value, value: Value) -> None:

@@ -218,11 +218,17 @@ def columns_entering(
     interp: Interpreter, table: Table, rows: Rows, effect: Effect = "values"
 ) -> Columns:
     """A table's columns as used in `rows`. Aggregates and fill values get an `Apply` node."""
+    if table.rows.trails(rows):
+        table = table.with_columns(lagged(interp, table.columns, rows.parent))
     if effect == "fill" and (donor := _donor(interp, table.rows, rows)):
         return table.columns.changed_by(interp, apply_learned(interp, donor, rows, effect))
     if (table.rows.grouped and not rows.grouped) or (effect != "values" and table.columns.taint):
         return table.columns.map(lambda node: apply_learned(interp, node, rows, effect) or node)
     return table.columns
+
+
+def lagged(interp: Interpreter, columns: Columns, rows: Rows | None) -> Columns:
+    return columns.map(lambda node: interp.add_node(Kind.EARLIER, (node,), rows))
 
 
 def _donor(interp: Interpreter, given: Rows, filled: Rows) -> Node | None:

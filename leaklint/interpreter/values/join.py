@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from leaklint import limits
 from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.rows import Branch, PathCondition, Term, as_alternatives
-from leaklint.dataflow.table import merge_history
+from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.values.base import (
     NONE,
     ColumnNames,
@@ -146,7 +146,7 @@ def _only_in(value: Value, condition: PathCondition | None, depth: int = 0) -> V
 
 
 def _join_data(interp: Interpreter, data: Guarded[Data], simple: Sequence[Value]) -> Value:
-    own = [(each, condition) for each, condition in data if not each.content.rows.grouped] or data
+    own = [pair for pair in data if not _is_statistic(pair[0].content)] or data
     table = join_tables(interp, [(each.content, condition) for each, condition in own])
     # Row by row, imputation looks like a statistic that replaces a value on one branch.
     if table.per_row:
@@ -160,6 +160,11 @@ def _join_data(interp: Interpreter, data: Guarded[Data], simple: Sequence[Value]
     if stand_in is None and table is first.content:
         return first
     return Data(table.with_columns(table.columns.changed_by(interp, stand_in)))
+
+
+def _is_statistic(table: Table) -> bool:
+    """A whole frame of aggregates, as `resample` gives, is data in its own right."""
+    return table.rows.grouped and (table.per_row or table.form is not Form.FRAME)
 
 
 def _with_conditions(

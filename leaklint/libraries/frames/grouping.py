@@ -144,6 +144,8 @@ class Groups(Value):
         written: Written = "method",
     ) -> Data:
         def statistic(node: Node) -> Node:
+            if self.table.per_row:  # Within one sample, as a station's days are.
+                return interp.add_node(Kind.OPAQUE, (node,))
             read = self.table.with_columns(Columns({None: node}))
             return learn(interp, read, what, by=self.keys, form=written)
 

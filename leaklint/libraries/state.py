@@ -42,6 +42,8 @@ class ModelState:
     written_at: dict[tuple[Place, Stage], Site] = field(default_factory=dict)
     texts: dict[Value, Value] = field(default_factory=dict)
     """The open file that each string was read from."""
+    column_prefixes: set[str] = field(default_factory=set)
+    """The names of the steps of each `ColumnTransformer` that has run."""
     stages_run: set[Stage] = field(default_factory=set)
     guessed_settings: dict[Stage, Assumption] = field(default_factory=dict)
     """The stages that read a settings file whose name is not known."""

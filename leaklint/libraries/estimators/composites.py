@@ -167,10 +167,13 @@ class Parallel(Composite):
     __slots__ = ()
 
     def _each(self, interp: Interpreter, name: str, X: Table, y: Table | None = None) -> Table:
-        outputs, rest = [], X
+        outputs, rest, prefixes = [], X, model_state(interp).column_prefixes
+        prefixes.add("remainder")
         for entry in self.entries:
             known = entry.content.known if type(entry) is Seq else ()
             stage, key = _stage(entry), known[2] if len(known) > 2 else None
+            step = constant(known[0]) if known else None
+            prefixes.add(step if isinstance(step, str) else getattr(stage, "name", "").lower())
             if key is not None and not isinstance(key, (Const, Seq, Slice, Opaque)):
                 key = ColumnNames()  # Such as `make_column_selector(...)`.
             part = X if key is None else take_columns(interp, X, key)

@@ -31,6 +31,7 @@ from leaklint.interpreter.api import (
     substrings_of,
 )
 from leaklint.libraries.frames.tables import labels_in
+from leaklint.libraries.state import model_state
 
 
 def exact_labels(columns: Columns, key: Value) -> list[Label] | None:
@@ -46,6 +47,19 @@ def exact_labels(columns: Columns, key: Value) -> list[Label] | None:
         columns.label_at(label) if isinstance(label, int) and label not in columns.named else label
         for label in labels
     ]
+
+
+def _labels_read(interp: Interpreter, columns: Columns, key: Value) -> list[Label] | None:
+    """A `ColumnTransformer` calls the column `x` of its step `num` `num__x`. Here it stays `x`."""
+
+    def plain(label: Label) -> Label:
+        if not isinstance(label, str) or label in columns.named:
+            return label
+        step, _, name = label.partition("__")
+        return plain(name) if step and name and step in prefixes else label
+
+    labels, prefixes = exact_labels(columns, key), model_state(interp).column_prefixes
+    return [*map(plain, labels)] if labels and prefixes else labels
 
 
 def _labels_in_slice(columns: Columns, key: Slice) -> list[Label] | None:
@@ -108,7 +122,7 @@ def take_columns(interp: Interpreter, table: Table, key: Value) -> Table:
     if is_past_limit(key):
         interp.widen("the names of some columns are past a limit", columns.nodes)
         return table.with_columns(Columns.open(interp.add_node(Kind.OPAQUE, ())).some())
-    labels = exact_labels(columns, key)
+    labels = _labels_read(interp, columns, key)
     history = apply_learned(interp, names_history(interp, key), table.rows, "select")
     one = not isinstance(key, (Seq, Slice, Range)) and (not isinstance(key, Opaque) or key.generic)
     one = one and (type(key) is not Data or key.content.per_row)
@@ -197,7 +211,7 @@ def _outside(number: int, span: slice) -> bool:
 
 
 def drop_columns(interp: Interpreter, table: Table, key: Value) -> Table:
-    labels = exact_labels(table.columns, key)
+    labels = _labels_read(interp, table.columns, key)
     history = apply_learned(
         interp,
         merge_history(interp, names_history(interp, key), interp.context.guard),

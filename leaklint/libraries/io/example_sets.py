@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
@@ -35,8 +33,8 @@ def _data_set(call: Call, name: str) -> Value:
         interp, key, Form.FRAME if name == "load_dataset" else Form.TABLE, "example", f"{name}()"
     )
     if not (made or call.constant(None, "return_X_y") is True):
-        return Bunch(table) if table.form is Form.TABLE else Data(table)
-    return Bunch(table).pair(interp)
+        return Bunch(interp, table) if table.form is Form.TABLE else Data(table)
+    return _data_and_target(interp, table)
 
 
 @family("keras.datasets")
@@ -48,27 +46,42 @@ def _split_data_set(call: Call, name: str) -> Value:
         keyed_source(interp, (interp.site(), part), Form.TABLE, "example", f"{name}()")
         for part in range(2)
     )
-    return tuple_of(Bunch(part).pair(interp) for part in parts)
+    return tuple_of(_data_and_target(interp, part) for part in parts)
 
 
-@dataclass(slots=True, eq=False)
+def _member(interp: Interpreter, table: Table, name: str) -> Value:
+    node = table.columns.get(interp, name)
+    columns = Columns({name: node}) if name == "target" else Columns.open(node)
+    return Data(table.with_columns(columns, Form.FRAME if name == "frame" else None))
+
+
+def _data_and_target(interp: Interpreter, table: Table) -> Value:
+    return tuple_of(_member(interp, table, name) for name in ("data", "target"))
+
+
 class Bunch(Value):
     """scikit-learn's `Bunch`, whose members all have the same rows."""
 
-    table: Table
+    __slots__ = ("members", "table")
+
+    def __init__(self, interp: Interpreter, table: Table) -> None:
+        self.table = table
+        names = "data", "target", "frame", "images"
+        self.members = dict_of({name: _member(interp, table, name) for name in names})
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         if name.endswith("names") or name == "DESCR":
             return ColumnNames()
-        node = self.table.columns.get(interp, name)
-        columns = Columns({name: node}) if name == "target" else Columns.open(node)
-        return Data(self.table.with_columns(columns, Form.FRAME if name == "frame" else None))
+        return self.members.get(name) or _member(interp, self.table, name)
 
-    def pair(self, interp: Interpreter) -> Value:
-        return tuple_of(self.attribute(interp, name) for name in ("data", "target"))
+    def set_attribute(self, interp: Interpreter, name: str, value: Value) -> None:
+        self.members.set_attribute(interp, name, value)
 
     def item(self, interp: Interpreter, key: Value) -> Value:
         return self.attribute(interp, str(constant(key)))
+
+    def set_item(self, interp: Interpreter, key: Value, value: Value) -> None:
+        self.members.set_item(interp, key, value)
 
 
 @family("torchvision.datasets")
@@ -85,9 +98,8 @@ def _image_set(call: Call, name: str) -> Value:
     "mlxtend", "iris_data wine_data mnist_data autompg_data boston_housing_data three_blobs_data"
 )
 def _pair(call: Call, name: str) -> Value:
-    return Bunch(keyed_source(call.interp, name, Form.ARRAY, "example", f"{name}()")).pair(
-        call.interp
-    )
+    table = keyed_source(call.interp, name, Form.ARRAY, "example", f"{name}()")
+    return _data_and_target(call.interp, table)
 
 
 @function("datasets", "load_dataset load_from_disk")

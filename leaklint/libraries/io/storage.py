@@ -147,18 +147,25 @@ def _written_by_others(interp: Interpreter, path: Value, candidates: list[Place]
         others = (
             each for each in state.written_at if each[1] != interp.stage or interp.cell.script
         )
-        found = [*{each[1]: each for each in _matching(others, candidates)}.values()]
+        writes = _declared(_matching(others, candidates), interp.stage)
+        found = [*{each[1]: each for each in writes}.values()]
         split = [each for each in found if _follows_split(state.written[each[0]][each[1]])]
         return split[:1] or found
 
     surveyed = (each for script in _suspects(interp, path) for each in _writes(interp, script))
-    stages = [*dict.fromkeys(stage for _, stage in _matching(surveyed, candidates))]
-    stages.sort(key=lambda stage: (not stage.declared_in, stage.script.suffix != ".py"))
+    writes = _declared(_matching(surveyed, candidates), interp.stage)
+    stages = [*dict.fromkeys(stage for _, stage in writes)]
+    stages.sort(key=lambda stage: stage.script.suffix != ".py")
     for stage in stages if len({each.script for each in stages}) <= limits.WRITERS else ():
         if any(_follows_split(state.written[place][writer]) for place, writer in so_far()):
             break
         run_stage(interp, stage)
     return [each for each in so_far() if not _is_lost(state.written[each[0]][each[1]])]
+
+
+def _declared(writes: list[_Written], reader: Stage) -> list[_Written]:
+    """Where a declared stage writes a file, any other writer is taken for a stale copy."""
+    return [each for each in writes if each[1].declared_in and each[1] != reader] or writes
 
 
 def _follows_split(file: Variable) -> bool:
@@ -225,10 +232,11 @@ def note_lost_writer(interp: Interpreter, path: Value, contents: Value) -> None:
     """Record a blind spot if a program plainly writes a file, and its data was not followed."""
     candidates = places(interp, path)
     name = candidates[0].name
-    for script in _suspects(interp, path):
+    for script in (suspects := _suspects(interp, path)):
         written = _surveyed(interp, script)
         if stages := {stage for place, stage in _writes(interp, script) if place in candidates}:
-            if stages <= {*model_state(interp).stages_run, interp.stage}:
+            has_run = stages <= {*model_state(interp).stages_run, interp.stage}
+            if has_run or len(suspects) <= limits.WRITERS:
                 continue
             message = f"`{name}` is written by more than {limits.WRITERS} programs"
             remedy = "Give their files different names."

@@ -8,8 +8,9 @@ from leaklint.dataflow.events import Learn
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.handovers import Handover
 from leaklint.dataflow.nodes import Node
-from leaklint.dataflow.rows import disjoint
+from leaklint.dataflow.rows import disjoint, overlap
 from leaklint.findings import Assumption
+from leaklint.leakage.boundary import Boundary
 from leaklint.leakage.violations import TraceSite, Violation
 
 
@@ -52,19 +53,30 @@ def with_handovers(
     trace: Iterable[TraceSite], graph: Graph, violation: Violation
 ) -> list[TraceSite]:
     """A trace with those between its step and its split, or else between these and the model."""
-    stops, ends = list(trace), _ends(violation)
-    split = violation.boundary.split if violation.boundary else None
+    stops, ends, step, boundary = list(trace), _ends(violation), violation.node, violation.boundary
+    split = boundary.split if boundary else None
     to_split = _between(graph.handovers, ends[:2]) if split else []
-    shown = {each.name: each for each in to_split or _between(graph.handovers, ends)}
-    notes = [
-        TraceSite(site, "note", f"{verb} `{name}` here")
-        for name, each in shown.items()
-        for site, verb in ((each.written, "saved as"), (each.read, "read from"))
-    ]
-    roles = [stop.role for stop in stops]
-    if to_split and split and violation.node and split.serial < violation.node.serial:
-        place = roles.index("split") + 1 if "split" in roles else len(stops)
-    else:
-        wanted = "split" if to_split else "use"
-        place = roles.index(wanted) if wanted in roles else len(stops)
-    return [*stops[:place], *notes, *stops[place:]]
+    uses = [end for end in ends for stop in stops if stop.role == "use" and stop.site == end.site]
+    found = to_split or _between(graph.handovers, [step, *uses] if step and uses else ends)
+    learned = graph.taint_of(step) if isinstance(step, Learn) else 0
+    carrying = [each for each in found if any(table.taint & learned for table in each.tables)]
+    splits_first = bool(to_split and split and step and split.serial < step.serial)
+    place = 0
+    for name, each in {each.name: each for each in carrying or found}.items():
+        wanted = "split" if to_split or (boundary and _leads_to(each, boundary)) else "use"
+        roles = [stop.role for stop in stops]
+        place = max(place, roles.index(wanted) + splits_first if wanted in roles else len(stops))
+        stops[place:place] = (
+            TraceSite(site, "note", f"{verb} `{name}` here")
+            for site, verb in ((each.written, "saved as"), (each.read, "read from"))
+        )
+        place += 2
+    return stops
+
+
+def _leads_to(handover: Handover, boundary: Boundary) -> bool:
+    """Whether it holds both sides of a split by hand, or is itself the held-out file."""
+    sides = boundary.held, boundary.training
+    return handover.read == boundary.site or any(
+        all(overlap(table.rows, side) for side in sides) for table in handover.tables
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from leaklint.dataflow.events import Learn, Train
 from leaklint.dataflow.nodes import Node
+from leaklint.dataflow.origins import name_of
 from leaklint.dataflow.roles import Purpose, names_outcome, purpose_in
 from leaklint.dataflow.rows import Rows, disjoint, within
 from leaklint.leakage.boundary import Boundary, Leak
@@ -19,7 +20,12 @@ def code(text: str | None, otherwise: str) -> str:
 def learner(learn: Learn) -> str:
     if learn.form == "fit":
         return f"`{learn.what}`"
-    return f"`{learn.what}()` by group" if learn.by else f"`{learn.what}()`"
+    return f"`{learn.what}()`{grouping(learn)}"
+
+
+def grouping(learn: Learn) -> str:
+    keys = [code(name_of(key), "") for key in learn.by]
+    return f" by {' and '.join(keys) if all(keys) else 'group'}" if keys else ""
 
 
 def data_read(learn: Learn, otherwise: str = "the data") -> str:
@@ -27,7 +33,9 @@ def data_read(learn: Learn, otherwise: str = "the data") -> str:
     site = learn.site
     by_receiver = learn.form == "method" or site.callee() in _APPLYING
     quoted = site.receiver() if by_receiver else site.argument(learn.position)
-    return code(quoted or name_at(learn.rows, learn), otherwise)
+    only = learn.reads.columns.only
+    column = name_of(only) if only and learn.by else None
+    return code(quoted or column or name_at(learn.rows, learn), otherwise)
 
 
 def name_at(rows: Rows | None, node: Node | None) -> str | None:

@@ -91,8 +91,16 @@ def with_calls(trace: Iterable[TraceSite], violation: Violation) -> list[TraceSi
     boundary = violation.boundary
     is_evaluation = boundary and boundary.predict and not boundary.split
     leads_to = "this call leads to the " + ("evaluation" if is_evaluation else "split")
+    # A split by hand may stand in an earlier stage than the evaluation.
+    is_apart = (
+        boundary
+        and is_evaluation
+        and any(
+            stop.role == "use" and stop.site.cell.path != boundary.site.cell.path for stop in rest
+        )
+    )
     for stop in rest:
-        if stop.role == "split":
+        if stop.role == ("use" if is_apart else "split"):
             joining = (site for site in to_split[shared:][:1] if site.callee())
             stops += (TraceSite(site, "note", leads_to) for site in joining)
         stops.append(stop)

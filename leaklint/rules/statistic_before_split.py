@@ -1,7 +1,7 @@
 """LK004: a statistic of rows that a split holds out changes values or drops rows."""
 
 from leaklint.leakage.boundary import Leak
-from leaklint.leakage.phrases import data_read, fit_on_training, held_rows, learner
+from leaklint.leakage.phrases import data_read, fit_on_training, grouping, held_rows
 
 
 def fits(leak: Leak) -> bool:
@@ -11,8 +11,9 @@ def fits(leak: Leak) -> bool:
 def wording(leak: Leak) -> tuple[str, str]:
     learn = leak.learn
     effect = "decides which rows stay" if leak.effect == "filter" else "changes the data"
+    read = data_read(learn, "")
     message = (
-        f"{learner(learn)} of {data_read(learn, 'all these rows')} {effect}, and takes in "
+        f"`{learn.what}()`{' of ' * bool(read)}{read}{grouping(learn)} {effect}, and takes in "
         f"{held_rows(leak.boundary, leak.learn)}"
     )
     return message, fit_on_training(leak)

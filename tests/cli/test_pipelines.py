@@ -164,3 +164,68 @@ def test_too_many_commands_for_a_script_get_a_warning(pipeline):
     stage = "stages:\n  learn:\n    foreach: {}\n    do:\n      cmd: python learn.py ${{item}}\n"
     pipeline.write({"dvc.yaml": stage.format(["store/whole.csv", *range(20)])})
     assert pipeline.found() == ["dvc.yaml:1 LK000", *LEAK]
+
+
+def labels_of(repo):
+    (finding,) = repo.json()["findings"]
+    return [(step["path"], step["line"], step["label"]) for step in finding["trace"]]
+
+
+READ_SIDES = """\
+import pandas as pd
+from sklearn.linear_model import Ridge
+seen, unseen = pd.read_csv("train.csv"), pd.read_csv("test.csv")
+Ridge().fit(seen[["girth"]], seen["crop"]).score(unseen[["girth"]], unseen["crop"])
+"""
+
+
+def test_the_trace_shows_the_writer_that_leaks(pipeline):
+    other = 'import pandas as pd\npd.read_csv("field.csv").to_csv("store/whole.csv")\n'
+    pipeline.write({"a.py": other, "z.py": other})
+    assert {path for path, _, _ in labels_of(pipeline)} == {"fill.py", "learn.py"}
+
+
+def test_the_trace_shows_the_held_out_file_of_a_helper_that_saves_both(repo):
+    save = """\
+import pandas as pd
+def save(trees, path):
+    trees = trees.fillna(trees.mean())
+    trees.to_csv(path)
+save(pd.read_csv("raw_train.csv"), "train.csv")
+save(pd.read_csv("raw_test.csv"), "test.csv")
+"""
+    repo.write({"save.py": save, "learn.py": READ_SIDES})
+    saves = [step for step in labels_of(repo) if step[2].startswith("saved")]
+    assert saves == [("save.py", 4, "saved as `test.csv` here")]
+
+
+def test_the_trace_has_a_split_by_hand_between_its_files(repo):
+    divide = """\
+import pandas as pd
+trees = pd.read_csv("store/whole.csv")
+train = trees.sample(frac=0.8)
+test = trees.drop(train.index)
+train.to_csv("train.csv")
+test.to_csv("test.csv")
+"""
+    repo.write({"fill.py": FILL, "params.yaml": PARAMS, "cut.py": divide, "learn.py": READ_SIDES})
+    assert [label for _, _, label in labels_of(repo)][-5:] == [
+        "read from `whole.csv` here",
+        "held out here",
+        "saved as `train.csv` here",
+        "read from `train.csv` here",
+        "a model is trained on the result",
+    ]
+
+
+def test_a_statistic_by_group_names_its_column_and_its_key(pipeline):
+    by_group = """\
+import pandas as pd
+trees = pd.read_csv("field.csv")
+usual = trees.sort_values(["plot", "age", "height"]).groupby("plot")["girth"].mean()
+trees["girth"] = trees["girth"] - trees["plot"].map(usual)
+trees.to_csv("store/whole.csv")
+"""
+    pipeline.write({"fill.py": by_group})
+    (finding,) = pipeline.json()["findings"]
+    assert finding["message"].startswith("`mean()` of `girth` by `plot` changes the data")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from leaklint import limits
 from leaklint.dataflow.events import Apply, Effect, Learn
@@ -52,19 +53,25 @@ class _Suspects:
         return taint & suspects
 
 
-def find_leaks(
-    graph: Graph, boundaries: Boundaries
-) -> Iterator[tuple[Leak, tuple[Assumption, ...]]]:
+class Leaks(NamedTuple):
+    found: list[tuple[Leak, tuple[Assumption, ...]]]
+    has_every_path: bool
+    """False if the limit on paths was reached, so that later splits were not told apart."""
+
+
+def find_leaks(graph: Graph, boundaries: Boundaries) -> Leaks:
     """Each leaking site, once for each kind of use that it reaches."""
     boundary_cuts = _boundary_cuts(boundaries)
     suspects, fallbacks = _Suspects(graph), _Fallbacks(graph, boundary_cuts)
     found: dict[object, int] = defaultdict(int)
     seen: dict[object, set[_Visit]] = defaultdict(set)
     paths: set[tuple[Site, object]] = set()
+    leaks, has_every_path = [], True
     for boundary in boundaries.all:
         assumed = boundary.split and boundary.split.assumed_for
         # Every step may leak across every split. Past the limit, one split for each step will do.
-        place = (boundary.site, boundary.stack) if len(paths) <= limits.LEAK_PATHS else None
+        has_every_path = len(paths) <= limits.LEAK_PATHS
+        place = (boundary.site, boundary.stack) if has_every_path else None
         for use in boundary.uses:
             kind = place, boundary.folds, assumed, use.on_held_side, use.is_outcome
             taint = use.table.taint & ~found[kind]
@@ -88,7 +95,8 @@ def find_leaks(
                     if (leak.refit or not use.on_held_side or once) and not guesses:
                         found[kind] |= graph.taint_of(learn)
                     paths.add((learn.site, place))
-                    yield leak, guesses
+                    leaks.append((leak, guesses))
+    return Leaks(leaks, has_every_path)
 
 
 def _influences(

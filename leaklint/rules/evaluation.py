@@ -10,7 +10,6 @@ from importlib import import_module
 from operator import attrgetter
 from typing import TypeVar
 
-from leaklint import limits
 from leaklint.dataflow.events import Predict, Split, Train
 from leaklint.dataflow.graph import Graph
 from leaklint.dataflow.site import CallStack, Site, calls_in
@@ -19,7 +18,7 @@ from leaklint.leakage.boundaries import Boundaries
 from leaklint.leakage.boundary import Boundary, Leak
 from leaklint.leakage.coverage import judgements
 from leaklint.leakage.handovers import guessed_handovers, with_handovers
-from leaklint.leakage.leaks import find_leaks
+from leaklint.leakage.leaks import Leaks, find_leaks
 from leaklint.leakage.scores import Audience
 from leaklint.leakage.traces import explained, files_passed, with_calls
 from leaklint.leakage.violations import Explanation, Program, Violation
@@ -45,12 +44,13 @@ Marker = Callable[[Finding, Sequence[tuple[Rule, Violation]], Graph], Finding]
 
 def check(
     graph: Graph, declarations: Declarations, mark: Marker
-) -> tuple[list[Conditional[Finding]], list[Conditional[Judgement]]]:
-    """A finding for each path of each leak, and all that was judged."""
+) -> tuple[list[Conditional[Finding]], list[Conditional[Judgement]], bool]:
+    """A finding for each path of each leak, all that was judged, and whether no path is missing."""
     if not (graph.named or any(map(graph.all, (Split, Train, Predict)))):
-        return [], []
+        return [], [], True
     program = Program(graph, Boundaries(graph), declarations)
-    found = list(_leak_violations(program))
+    leaks = find_leaks(graph, program.boundaries)
+    found = list(_leak_violations(program, leaks))
     for rule, module in _MODULES.items():
         if hasattr(module, "check"):
             found += ((rule, violation) for violation in module.check(program))
@@ -66,18 +66,16 @@ def check(
         for rule, each in reversed(found)
         if each.boundary
     }
-    is_whole = len(findings) <= limits.LEAK_PATHS
-    judged = judgements(graph, program.boundaries.all, leaking, has_every_path=is_whole)
-    return findings, list(
-        dict.fromkeys((each, _if_uncalled(boundary)) for each, boundary in judged)
-    )
+    judged = judgements(graph, program.boundaries.all, leaking, has_every_path=leaks.has_every_path)
+    distinct = dict.fromkeys((each, _if_uncalled(boundary)) for each, boundary in judged)
+    return findings, list(distinct), leaks.has_every_path
 
 
-def _leak_violations(program: Program) -> Iterator[tuple[Rule, Violation]]:
+def _leak_violations(program: Program, leaks: Leaks) -> Iterator[tuple[Rule, Violation]]:
     def explain(rule: Rule, leak: Leak) -> Explanation:
         return explained(program.graph, leak, *_MODULES[rule].wording(leak))
 
-    for leak, guesses in find_leaks(program.graph, program.boundaries):
+    for leak, guesses in leaks.found:
         rule = next(rule for rule in _LEAK_RULES if _MODULES[rule].fits(leak))
         learn = leak.learn
         reads_outcome = learn.outcome is not None or leak.use.is_outcome or learn.relates

@@ -51,11 +51,11 @@ def analyse(
         return Analysis()
     with deep_recursion():
         interp = interpret(Libraries(declarations), project, source.cells, Interpreter)
-        found, judged = check(interp.graph, declarations, mark)
+        found, judged, has_every_path = check(interp.graph, declarations, mark)
     found = [(_with_indirect_files(interp, finding), function) for finding, function in found]
     # Losing precision matters only in a program that splits or models.
     unfinished = (interp.widened if judged or interp.graph.all(Train) else {}) | interp.unfinished
-    if len(found) > limits.LEAK_PATHS:
+    if not has_every_path:
         unfinished[interp.unit] = (
             f"its steps leak across its splits in more than {limits.LEAK_PATHS:,} ways,"
             " so not every split is named"

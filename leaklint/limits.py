@@ -86,7 +86,7 @@ SMALL_PROGRAM_FUEL = 3_000
 """A program that spends less is analysed with no call deferred."""
 FUEL_BEFORE_WIDENING = 1_000
 REPEATS_FUEL = 150
-"""Once a program has passed the first, and a loop's repeats the second, the loop is not repeated."""
+"""Once a program has passed the first, and a loop's repeats the second, that loop is widened."""
 UNROLLED_FUEL = 50
 """A loop whose iterations cost less, on average, is unrolled all the same."""
 CALLS_BEFORE_REUSE = 12

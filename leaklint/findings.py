@@ -115,6 +115,8 @@ class Finding(Span):
 
 Place = tuple[str, int, int, int]
 """A path, a cell or 0, a line and a column."""
+FunctionPlace = tuple[str, int | None, int]
+"""Names a function across analyses, by the absolute path, the cell and the line of its `def`."""
 Verdict = Literal["clean", "not traced", "leaking"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 """From the best to the worst."""

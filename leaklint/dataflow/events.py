@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from leaklint.dataflow.nodes import Node
+from leaklint.findings import FunctionPlace
 
 if TYPE_CHECKING:
     from leaklint.dataflow.rows import Cut, Partition, Rows
@@ -94,7 +95,7 @@ class Split(Node):
     """Whether `groups` are kept apart. None for a splitter that is not known."""
     inner: bool = False
     """A model's internal split during `fit`, which counts only if it is scored."""
-    assumed_for: str | None = None
+    assumed_for: FunctionPlace | None = None
     """The uncalled function whose parameter names suggest this split."""
 
 

@@ -159,6 +159,10 @@ def _try_class(interp: Interpreter, definition: Class) -> None:
         for ancestor in definition.order[::-1]
         for name in ancestor.members.variables
     }
+    for ancestor in definition.order:  # Their bodies decide what is tried, even if they never run.
+        for member in ancestor.members.values():
+            if isinstance(member, Function):
+                interp.project.note_function(member.identity)
     methods = [member for member in members.values() if isinstance(member, Function)]
     # Inherited methods run again, since they may act differently on each subclass's state.
     used = dict(interp.called) if definition.syntax in interp.called else {}

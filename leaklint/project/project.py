@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from leaklint import limits
+from leaklint.findings import FunctionPlace
 from leaklint.project.configs.files import SettingsFiles
 from leaklint.project.file_graph import FileGraph
 from leaklint.project.index import ModuleIndex
@@ -74,6 +75,10 @@ class Project:
         yield self.load(path)
         if not is_shared and file in self._loaded:
             self._loaded_characters -= self._loaded.pop(file)[2]
+
+    def note_function(self, function: FunctionPlace) -> None:
+        """The current work depends on this body. It does not on those that are never noted."""
+        self._ask("function", *function)
 
     def content(self, path: Path) -> bytes | None:
         content = self._disk.read(os.path.abspath(path))
@@ -186,6 +191,8 @@ class Project:
         match question:
             case "load", path:
                 return self._disk.digest(path)
+            case "function", _, _, _:
+                return None  # A change shows in its file's content.
             case "resolve", importer, module, level:
                 return self._modules.resolve(importer, module, level)
             case "submodule", package, name:

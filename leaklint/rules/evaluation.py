@@ -13,7 +13,7 @@ from typing import TypeVar
 from leaklint.dataflow.events import Predict, Split, Train
 from leaklint.dataflow.graph import Graph
 from leaklint.dataflow.site import CallStack, Site, calls_in
-from leaklint.findings import NOT_ANALYSED, Finding, Judgement, Route, TraceStep
+from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement, Route, TraceStep
 from leaklint.leakage.boundaries import Boundaries
 from leaklint.leakage.boundary import Boundary, Leak
 from leaklint.leakage.coverage import judgements
@@ -36,7 +36,7 @@ _LEAK_RULES = sorted((rule for rule in _MODULES if rule.leak_order), key=attrget
 
 
 T = TypeVar("T")
-Conditional = tuple[T, str | None]
+Conditional = tuple[T, FunctionPlace | None]
 """A result, with the function that nothing may call if the result is to hold."""
 Marker = Callable[[Finding, Sequence[tuple[Rule, Violation]], Graph], Finding]
 """Sets `fixable` on a finding, given all the paths through its call."""
@@ -105,7 +105,7 @@ def _with_doubts(violation: Violation, audience: Audience, graph: Graph) -> Viol
     return replace(violation, assumptions=doubts) if doubts else violation
 
 
-def _if_uncalled(boundary: Boundary | None) -> str | None:
+def _if_uncalled(boundary: Boundary | None) -> FunctionPlace | None:
     return boundary.split.assumed_for if boundary and boundary.split else None
 
 

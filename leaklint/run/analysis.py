@@ -12,7 +12,7 @@ from leaklint.dataflow.events import Split, Train
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import FIRST_LEARNED
 from leaklint.dataflow.site import Site
-from leaklint.findings import NOT_ANALYSED, Finding, Judgement
+from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement
 from leaklint.interpreter.core import Interpreter
 from leaklint.interpreter.execution.functions import Function
 from leaklint.interpreter.execution.imports import re_exporters
@@ -33,9 +33,9 @@ from leaklint.source.parsing import SourceFile
 @dataclass(frozen=True)
 class Analysis:
     findings: tuple[Finding, ...] = ()
-    called: frozenset[str] = frozenset()
+    called: frozenset[FunctionPlace] = frozenset()
     """The functions that this program really calls."""
-    if_uncalled: tuple[tuple[str, Finding], ...] = ()
+    if_uncalled: tuple[tuple[FunctionPlace, Finding], ...] = ()
     """Findings that hold only if no program calls the function."""
     judged: Sequence[Conditional[Judgement]] = ()
     written: list[str] | None = None

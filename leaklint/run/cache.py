@@ -1,7 +1,8 @@
 """Results of earlier runs, each stored with the `Project` queries that it made and their answers.
 
 A result is reused if every query still has the same answer. The content of each file that was read
-is one such query. The cache is disposable: on any error, the run continues without it.
+is one such query, but an edit to comments, or to functions that the program never ran, is let pass.
+The cache is disposable: on any error, the run continues without it.
 """
 
 import json
@@ -14,14 +15,17 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import leaklint
 from leaklint.findings import Assumption, Finding, Judgement, Route, TraceStep
 from leaklint.project.index import IndexEntry
-from leaklint.project.project import Project
+from leaklint.project.project import Answers, Project
 from leaklint.run.checker import ProgramResult
 from leaklint.source.disk import digest_of
+
+if TYPE_CHECKING:
+    from leaklint.source.revisions import Revision
 
 _OWN_FILE = re.compile(r"[0-9a-f]{32}\.json(?:\.\w+)?")
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -46,6 +50,9 @@ class Cache:
         self._writable = not read_only
         self._prepared = False
         self._project = project
+        self._answer = cache(project.answer)
+        self._codes_kept: set[str] = set()
+        self._revisions: dict[tuple[str, str], Revision | None] = {}
         # Findings hold paths relative to the working directory.
         self._folder_run_from, self._settings = os.getcwd(), settings
         stored = self._read("index") or {}
@@ -56,24 +63,53 @@ class Cache:
         if not (stored := self._read(self._key(path))):
             return None
         answers = {tuple(question): answer for question, answer in stored["answers"]}
-        if any(self._project.answer(question) != answer for question, answer in answers.items()):
+        stale = [each for each, answer in answers.items() if self._answer(each) != answer]
+        if any(kind != "load" for kind, *_ in stale):
             return None
-        return ProgramResult(
-            findings=tuple(map(_finding, stored["findings"])),
-            unread=tuple(map(_finding, stored["unread"])),
-            called=frozenset(stored["called"]),
-            if_uncalled=tuple((name, _finding(each)) for name, each in stored["if_uncalled"]),
-            answers=answers,
-            written=stored["written"],
-            judged=[(_judgement(*each), name) for each, name in stored["judged"]],
-            tests_skipped=stored["tests_skipped"],
-            settings=stored["settings"],
-        )
+        result = _result(stored, answers)
+        for question in stale:
+            if not (carried := self._carried_over(result, path, question[1], answers[question])):
+                return None
+            result = carried
+            result.answers[question] = self._answer(question)
+        if stale:
+            self.put(path, result)
+        return result
 
     def put(self, path: str, result: ProgramResult) -> None:
-        if self._folder and not result.fault:
-            stored = {"answers": list(result.answers.items()), "called": sorted(result.called)}
+        if self._folder and self._writable and not result.fault:
+            stored = {"answers": list(result.answers.items()), "called": list(result.called)}
             self._write(self._key(path), vars(result) | stored)
+            for question, digest in result.answers.items():
+                if question[0] == "load" and digest not in self._codes_kept:
+                    self._keep_code(question[1], digest)
+
+    def _keep_code(self, file: str, digest: str) -> None:
+        """Store a version of a file, for a later run to compare an edited one with."""
+        from leaklint.source.parsing import cell_texts
+        from leaklint.source.syntax import Unreadable
+
+        self._codes_kept.add(digest)
+        if not os.path.exists(self._path(key := f"{_build()}{digest}")):
+            content = self._project.content(Path(file))
+            if content is not None and digest_of(content) == digest:
+                with suppress(Unreadable):
+                    self._write(key, cell_texts(file, content))
+
+    def _carried_over(
+        self, result: ProgramResult, program: str, file: str, digest: str
+    ) -> ProgramResult | None:
+        from leaklint.run.revising import revised
+        from leaklint.source.parsing import parse_texts
+        from leaklint.source.revisions import Revision
+
+        if (file, digest) not in self._revisions:
+            self._revisions[file, digest] = None
+            if (texts := self._read(f"{_build()}{digest}")) is not None:
+                with suppress(RecursionError), self._project.entry_point(Path(file)) as new:
+                    self._revisions[file, digest] = Revision(parse_texts(new.path, texts), new)
+        revision = self._revisions[file, digest]
+        return revised(result, program, file, revision) if revision else None
 
     def get_extra(self, path: str, name: str) -> Any:
         """Other JSON about a program. The caller must check that it still holds."""
@@ -154,6 +190,20 @@ def _build() -> str:
 
 def _plain(value: Finding | TraceStep) -> dict[str, object]:
     return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _result(stored: dict[str, Any], answers: Answers) -> ProgramResult:
+    return ProgramResult(
+        findings=tuple(map(_finding, stored["findings"])),
+        unread=tuple(map(_finding, stored["unread"])),
+        called=frozenset(map(tuple, stored["called"])),
+        if_uncalled=tuple((tuple(name), _finding(each)) for name, each in stored["if_uncalled"]),
+        answers=answers,
+        written=stored["written"],
+        judged=[(_judgement(*each), name and tuple(name)) for each, name in stored["judged"]],
+        tests_skipped=stored["tests_skipped"],
+        settings=stored["settings"],
+    )
 
 
 def _finding(stored: dict[str, Any]) -> Finding:

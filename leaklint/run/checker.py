@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from leaklint.errors import SettingsError
-from leaklint.findings import NOT_ANALYSED, Finding, Judgement, Level, TraceStep
+from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement, Level, TraceStep
 from leaklint.project.project import Answers, Project
 from leaklint.rules.registry import RULES
 from leaklint.settings import Settings
@@ -33,14 +33,14 @@ class ProgramResult:
     """Leaks, and an LK000 for each exhausted budget."""
     unread: tuple[Finding, ...] = ()
     """The files and cells that could not be read."""
-    called: frozenset[str] = frozenset()
-    if_uncalled: tuple[tuple[str, Finding], ...] = ()
+    called: frozenset[FunctionPlace] = frozenset()
+    if_uncalled: tuple[tuple[FunctionPlace, Finding], ...] = ()
     answers: Answers = field(default_factory=dict)
     """All that the result depends on, besides the settings."""
     written: Collection[str] | None = None
     """The base names of the files that it writes, or None if its analysis was incomplete."""
     fault: str | None = None
-    judged: Sequence[tuple[Judgement, str | None]] = ()
+    judged: Sequence[tuple[Judgement, FunctionPlace | None]] = ()
     """Each with the function that nothing may call if it is to count."""
     tests_skipped: int = 0
     settings: Sequence[str] = ()

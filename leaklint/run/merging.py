@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from leaklint.findings import NOT_ANALYSED, Finding, Judgement
+from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement
 from leaklint.rules.registry import RULES
 from leaklint.run.check_scope import CheckScope
 from leaklint.run.checker import ProgramResult
@@ -76,7 +76,7 @@ def path_key(finding: Finding) -> Hashable:
     return call_key(finding), finding.route.caller, *ends
 
 
-def _called(results: Mapping[str, ProgramResult]) -> frozenset[str]:
+def _called(results: Mapping[str, ProgramResult]) -> frozenset[FunctionPlace]:
     return frozenset().union(*(result.called for result in results.values()))
 
 

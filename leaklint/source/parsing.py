@@ -96,12 +96,14 @@ class SourceFile:
 
 def parse(path: Path, content: bytes) -> SourceFile:
     """Read a script or a notebook. Bad input gives problems, never an exception."""
-    source = SourceFile(path, [], [])
     try:
-        texts = cell_texts(os.fspath(path), content)
+        return parse_texts(path, cell_texts(os.fspath(path), content))
     except Unreadable as error:
-        source.problems.append(Problem(error.message, line=error.line))
-        return source
+        return SourceFile(path, [], [Problem(error.message, line=error.line)])
+
+
+def parse_texts(path: Path, texts: list[tuple[int | None, str | None]]) -> SourceFile:
+    source = SourceFile(path, [], [])
     with headroom(limits.PARSER_FRAMES):
         if is_notebook(os.fspath(path)):
             _read_cells(source, texts)

@@ -141,7 +141,8 @@ def test_a_subclass_is_tried_with_the_inherited_methods_that_reach_it(statistic,
     files = {"base.py": IMPORTS + base, "entry.py": f"from base import Experiment\n{own}"}
     machines = []
     assert [finding.rule for finding in watching(machines, files)] == rules
-    assert {each.name for each in machines[0].tried} == {"run"}
+    (entry,) = (each for each in machines if each.entry.name == "entry.py")
+    assert {each.name for each in entry.tried} == {"run"}
 
 
 def test_modules_that_all_import_all_names_of_one_another():

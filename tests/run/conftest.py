@@ -43,7 +43,7 @@ def analysed(monkeypatch):
                     case ast.Call(ast.Name(name), arguments):
                         span = cell.span(node.lineno, node.col_offset, node.lineno, 0)
                         place = {"path": span.path, "line": span.line, "column": span.column}
-                        yield name, place, arguments and ast.unparse(arguments[0])
+                        yield name, place, arguments and (ast.unparse(arguments[0]), None, 1)
                 for other in others:
                     if other and other not in seen:
                         yield from calls(project.load(other), project, seen)

@@ -11,6 +11,7 @@ from leaklint import limits
 from leaklint.dataflow.roles import purpose_of_flag
 from leaklint.dataflow.site import CallStack
 from leaklint.errors import LimitError
+from leaklint.findings import FunctionPlace
 from leaklint.interpreter.allowance import DeferredCall
 from leaklint.interpreter.context import Exits
 from leaklint.interpreter.core import Interpreter
@@ -61,9 +62,8 @@ class Function(Value):
         return getattr(self.syntax, "name", "lambda")
 
     @property
-    def identity(self) -> str:
-        """Names this function across analyses."""
-        return f"{self.cell.path}:{self.cell.number}:{self.syntax.lineno}"
+    def identity(self) -> FunctionPlace:
+        return str(self.cell.path), self.cell.number, self.syntax.lineno
 
     @property
     def parameters(self) -> list[str]:
@@ -83,9 +83,9 @@ class Function(Value):
             interp.deferred.append(DeferredCall(self, [*call.values, result], interp.unit))
             return result
         interp.called[self.syntax] = self
-        cache = interp.call_caches.get(self.syntax) or interp.call_caches.setdefault(
-            self.syntax, CallCache()
-        )
+        if (cache := interp.call_caches.get(self.syntax)) is None:
+            cache = interp.call_caches[self.syntax] = CallCache()
+            interp.project.note_function(self.identity)
         if cache.active >= limits.RECURSIVE_CALLS:
             return interp.libraries.unknown_call(call, self)
         result = cache.result(call, self.scope, lambda: self._run(call, cache))

@@ -1,0 +1,118 @@
+"""A cached result outlives an edit only if a fresh analysis would give the very same result."""
+
+import json
+import random
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from leaklint.run import analysis
+from tests.cases.reader import all_cases
+
+CACHE = Path(".leaklint_cache")
+STEPS = """import pandas as pd
+def centre(X):
+    "Shift to zero."
+    return X - X.mean()
+def double(X):
+    return X * 2
+def scale(X_train, X_test):
+    return X_train / X_train.std(), X_test / X_test.std()
+class Base:
+    def run(self, X):
+        return X
+SHARE = 0.2
+"""
+TRAIN = """import pandas as pd, steps
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import train_test_split
+X = steps.centre(pd.read_csv("a.csv"))
+a, b, c, d = train_test_split(X, pd.read_csv("y.csv"))
+Ridge().fit(a, c).score(b, d)
+"""
+FILES = {
+    "steps.py": STEPS,
+    "train.py": TRAIN,
+    "child.py": "import steps\nclass Own(steps.Base):\n    def fit(self, X): return X",
+}
+EVERY_PROGRAM = ["child.py", "steps.py", "train.py"]
+
+
+@pytest.fixture
+def rerun(check, monkeypatch):
+    """The programs that a cached run analyses. It must find what an uncached one finds."""
+    programs, analyse = [], analysis.analyse
+
+    def watched(source, *rest):
+        programs.append(source.path.name)
+        return analyse(source, *rest)
+
+    def rerun():
+        expected = check(jobs=1)
+        programs.clear()
+        assert check(cache_dir=CACHE, jobs=1) == expected
+        return sorted(programs)
+
+    monkeypatch.setattr(analysis, "analyse", watched)
+    return rerun
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "programs"),
+    [
+        ("steps.py", "import", "# A note.\n\nimport", []),
+        ("steps.py", "X.mean()", "X.mean()  # leaklint: ignore[LK004]", []),
+        ("steps.py", '"Shift to zero."', '"""Shift\n    to zero."""', []),
+        ("train.py", "a, b, c, d", "# Split.\na, b, c, d", []),
+        ("steps.py", "    return X * 2", "    X = X + 1\n    return X * 2", ["steps.py"]),
+        ("steps.py", "X.mean()", "X.size", ["steps.py", "train.py"]),
+        ("steps.py", "X - X.mean()", "X-X.mean()", ["steps.py", "train.py"]),
+        ("steps.py", "        return X", "        return self.fit(X)", ["child.py", "steps.py"]),
+        ("steps.py", "def double(X)", "def double(X, k=1)", EVERY_PROGRAM),
+        ("steps.py", "0.2", "0.3", EVERY_PROGRAM),
+        ("steps.py", "0.2", "(", EVERY_PROGRAM),
+        ("train.py", "steps.centre", "steps.double", ["train.py"]),
+    ],
+)
+def test_an_edit_renews_the_programs_that_ran_it(tree, rerun, file, old, new, programs):
+    tree(FILES)
+    assert rerun() == EVERY_PROGRAM
+    tree({file: FILES[file].replace(old, new)})
+    assert rerun() == programs
+    assert rerun() == []
+
+
+def test_an_edit_after_a_move_is_still_seen(tree, rerun):
+    tree(FILES)
+    rerun()
+    tree({"steps.py": "\n\n\n" + STEPS})
+    assert rerun() == []
+    tree({"steps.py": "\n\n\n" + STEPS.replace("X.mean()", "X.size")})
+    assert rerun() == ["steps.py", "train.py"]
+
+
+def test_a_notebook_may_get_outputs_and_prose(tree, rerun):
+    def notebook(*cells):
+        return json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})
+
+    code = {"cell_type": "code", "source": TRAIN}
+    tree({"steps.py": STEPS, "train.ipynb": notebook(code)})
+    rerun()
+    prose = {"cell_type": "markdown", "source": "# Results"}
+    tree({"train.ipynb": notebook(prose, code | {"outputs": [{"text": "0.9"}]})})
+    assert rerun() == []
+
+
+def test_comments_anywhere_in_the_cases(tmp_path, monkeypatch, rerun):
+    draw, carried = random.Random(0), 0
+    several_files = (case for case in all_cases() if len(case.files) > 1)
+    for number, case in enumerate(islice(several_files, 0, None, 8)):
+        case.write(folder := tmp_path / str(number))
+        monkeypatch.chdir(folder)
+        rerun()
+        for path in sorted(folder.rglob("*.py")):
+            lines = path.read_text().splitlines(keepends=True)
+            path.write_text("".join("# note\n" * draw.randrange(2) + line for line in lines))
+        carried += not rerun()
+    assert carried > 0.8 * number

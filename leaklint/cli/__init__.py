@@ -12,6 +12,7 @@ from leaklint.errors import EXIT_INTERRUPTED
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Freeing every syntax tree, one by one, would be a tenth of a run.
     atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # Start-up makes many objects, and hardly any garbage.
     try:
         # Imported here so that Ctrl-C is quiet during start-up too.
         from leaklint.cli.commands import run

@@ -108,6 +108,7 @@ def declared_step(learns: specs.Learns, call: Call, name: str) -> Value:
     return recoding.scaled(call.without_first().with_first(data), name, specs.ScalingSpec(learns))
 
 
+@cache
 def is_library(package: str) -> bool:
     return package in _packages() and package not in _COMMON_WORDS.union(_VENDORED.split())
 

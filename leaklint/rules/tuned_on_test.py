@@ -20,15 +20,15 @@ def check(program: Program) -> Iterator[Violation]:
     if not finals:
         return
     evaluations = {each.predict: each for each in program.boundaries.all if each.predict}
-    choices = {node: _scores_behind(node) for node in graph.nodes if node.kind is Kind.CHOICE}
-    choosing = {(score.site, score.stack) for scores in choices.values() for score in scores}
+    choices = [node for node in graph.nodes if node.kind is Kind.CHOICE]
+    choosing = {(score.site, score.stack) for score in _scores_behind(*choices)}
     tests = _Tests(evaluations, program.boundaries.scores)
 
     @cache
     def held_out_scores(choice: Node) -> list[Score]:
         """The test scores behind a choice, one per site and rows, without validation scores."""
         scores = (
-            each for each in choices[choice] if not evaluations.keys().isdisjoint(each.predictions)
+            each for each in _scores_behind(choice) if not evaluations.keys().isdisjoint(each.predictions)
         )
         distinct = {(each.site, each.rows): each for each in reversed(list(scores))}.values()
         return [each for each in distinct if not tests.follow(each, choice)]
@@ -69,10 +69,9 @@ def _choices_behind(final: Score) -> list[Node]:
     return [node for node in behind if node.kind is Kind.CHOICE and node not in picking]
 
 
-def _scores_behind(choice: Node) -> list[Score]:
-    return [
-        node for node in upstream(choice.parents, SCORED, (Kind.SCORE,)) if isinstance(node, Score)
-    ]
+def _scores_behind(*choices: Node) -> list[Score]:
+    parents = (parent for choice in choices for parent in choice.parents)
+    return [node for node in upstream(parents, SCORED, (Kind.SCORE,)) if isinstance(node, Score)]
 
 
 class _Tests:

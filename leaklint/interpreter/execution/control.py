@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from leaklint.dataflow.graph import upstream
@@ -69,14 +70,10 @@ def _guard(interp: Interpreter, test: Value) -> Node | None:
     if not history.taint & SCORED:
         return history
     # Comparing one score with a fixed threshold, outside a loop, is not model selection.
-    scores = [
-        node for node in upstream([history], SCORED, (Kind.SCORE,)) if node.kind is Kind.SCORE
-    ]
-    return (
-        interp.choice(history).node
-        if len(scores) > 1 or interp.context.loop_began is not None
-        else None
-    )
+    behind = upstream([history], SCORED, (Kind.SCORE,))
+    further_scores = islice((node for node in behind if node.kind is Kind.SCORE), 1, None)
+    is_choice = interp.context.loop_began is not None or any(further_scores)
+    return interp.choice(history).node if is_choice else None
 
 
 def decided_by(interp: Interpreter, value: Value, test: Value) -> Value:

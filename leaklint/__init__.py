@@ -22,6 +22,16 @@ _HOMES = {
     "check_source": "api",
 }
 
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext leaklint`."""
+    import_module("leaklint.editor.extension").extension_of(shell).load()
+
+
+def unload_ipython_extension(shell: object) -> None:
+    import_module("leaklint.editor.extension").extension_of(shell).unload()
+
+
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
 
     def __getattr__(name: str) -> object:

@@ -1,7 +1,6 @@
 """Run leaklint from Python."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -10,10 +9,9 @@ from leaklint.findings import Finding
 from leaklint.fix.marking import mark
 from leaklint.run.checking import Request, check
 from leaklint.settings import absolute
+from leaklint.source.parsing import as_utf_8
 
 StrPath = str | os.PathLike[str]
-
-_CODING_LINE = re.compile(r"\A(\ufeff?(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")  # PEP 263
 
 
 def check_paths(
@@ -44,16 +42,11 @@ def check_source(
     `filename` need not exist. It decides the file type, the settings and how imports resolve.
     """
     path = Path(filename)
-    content = source if isinstance(source, bytes) else _as_utf_8(source)
+    content = source if isinstance(source, bytes) else as_utf_8(source)
     request = Request(
         paths=[path], marker=mark, overlay={absolute(path): content}, overrides=settings or {}
     )
     return _findings(request, jobs=1, cache=False)
-
-
-def _as_utf_8(source: str) -> bytes:
-    """Encode as UTF-8, and rewrite any coding line to match."""
-    return _CODING_LINE.sub(r"\1utf-8", source).encode(errors="surrogatepass")
 
 
 def _findings(request: Request, jobs: int, cache: bool) -> list[Finding]:

@@ -12,6 +12,7 @@ from leaklint.cli import streams
 from leaklint.cli.check_command import check
 from leaklint.cli.graph_command import graph
 from leaklint.cli.rule_command import rule
+from leaklint.cli.server_command import server
 from leaklint.errors import EXIT_FAILED, EXIT_INTERRUPTED, LeaklintError
 
 
@@ -31,7 +32,7 @@ class _Program(click.Group):
 
 @click.group(
     cls=_Program,
-    commands=[check, graph, rule],
+    commands=[check, graph, rule, server],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, "-V", "--version", message="leaklint %(version)s")

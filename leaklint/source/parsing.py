@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ from leaklint.source.notebooks import code_cells
 from leaklint.source.recursion import headroom
 from leaklint.source.syntax import Unreadable, parse_plain
 from leaklint.source.writefile import Script, Scripts, body_of
+
+_CODING_LINE = re.compile(r"\A(\ufeff?(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")  # PEP 263
 
 
 @dataclass(eq=False, slots=True)
@@ -222,6 +225,11 @@ def _read_chunks(source: SourceFile, main: Cell, chunks: list[Chunk]) -> None:
 def with_line_feeds(content: bytes) -> bytes:
     """Normalise line endings: unlike Python, `tokenize` needs LF to find a coding line."""
     return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def as_utf_8(source: str) -> bytes:
+    """Encode as UTF-8, and rewrite any coding line to match."""
+    return _CODING_LINE.sub(r"\1utf-8", source).encode(errors="surrogatepass")
 
 
 def _decoded(content: bytes) -> str:

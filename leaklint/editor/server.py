@@ -1,0 +1,231 @@
+"""The language server: when to check, what to publish, and which actions to offer."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple, TypeVar
+
+from lsprotocol import types as lsp
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
+from pygls.lsp.server import LanguageServer
+from pygls.workspace import TextDocument
+
+from leaklint import __version__
+from leaklint.editor import edits
+from leaklint.editor.diagnostics import Mark, Marking, Severity, failure
+from leaklint.editor.documents import File, open_files
+from leaklint.errors import LeaklintError
+from leaklint.findings import Finding, TraceStep
+from leaklint.fix.applying.content import lines_of
+from leaklint.fix.marking import mark
+from leaklint.fix.refusal import NoFix
+from leaklint.run.checking import Request, check
+
+DEBOUNCE_SECONDS = 0.2
+_WATCHED = "**/*.{py,ipynb,qmd,Rmd,md,toml,json,yaml,yml,ini,cfg}"
+_QUICK_FIX = lsp.CodeActionKind.QuickFix
+_T = TypeVar("_T")
+
+
+class _Result(NamedTuple):
+    file: File
+    request: Request
+    marks: list[Mark]
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        notebooks = [lsp.NotebookDocumentFilterWithNotebook(notebook="*")]
+        sync = lsp.NotebookDocumentSyncOptions(notebooks, save=True)
+        super().__init__("leaklint", __version__, notebook_document_sync=sync)
+        # One thread, since an analysis changes the recursion limit of the whole process.
+        self._worker = ThreadPoolExecutor(1)
+        self._task: asyncio.Task[None] | None = None
+        self._stale = Event()
+        self._typed: dict[Path, File] = {}
+        self._settled: dict[Path, File] = {}
+        self._waiting: dict[Path, None] = {}
+        """The files to check, the most urgent last."""
+        self._results: dict[Path, _Result] = {}
+        self._published: dict[str, lsp.PublishDiagnosticsParams] = {}
+
+    def start(self) -> None:
+        with suppress(OSError):  # Then the findings are those of the command, run at the root.
+            os.chdir(self.workspace.root_path or ".")
+        if self._supports("workspace.did_change_watched_files.dynamic_registration"):
+            options = lsp.DidChangeWatchedFilesRegistrationOptions(
+                [lsp.FileSystemWatcher(_WATCHED)]
+            )
+            watch = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            self.client_register_capability(lsp.RegistrationParams([watch]))
+
+    def stop(self) -> None:
+        self._stale.set()
+        if self._task:
+            self._task.cancel()
+        self._task, self._stale = None, Event()
+
+    def renew(self) -> None:
+        """Any file may change another's findings. Only an edit makes the running check useless."""
+        before, self._typed = self._typed, open_files(self.workspace)
+        edited = [path for path, file in self._typed.items() if file != before.get(path)]
+        urgent = [*self._typed, *self._waiting, *edited]
+        self._waiting = dict.fromkeys(sorted(self._typed, key=urgent[::-1].index, reverse=True))
+        if self._typed != before:
+            self.stop()
+        if closed := self._results.keys() - self._typed.keys():
+            self._results = {p: each for p, each in self._results.items() if p not in closed}
+            self._publish()
+        if not self._task or self._task.done():
+            self._task = asyncio.create_task(self._check_waiting())
+
+    async def _check_waiting(self) -> None:
+        await asyncio.sleep(DEBOUNCE_SECONDS)
+        while self._waiting:
+            path, _ = self._waiting.popitem()
+            self._results[path] = await self._in_worker(self._check, path, self._typed, self._stale)
+            self._publish()
+
+    async def _in_worker(self, function: Callable[..., _T], *arguments: object) -> _T:
+        return await asyncio.wrap_future(self._worker.submit(function, *arguments))
+
+    def _check(self, path: Path, typed: dict[Path, File], stale: Event) -> _Result:
+        def stop_if_stale(done: int, total: int) -> None:
+            if stale.is_set():
+                raise LeaklintError("it has changed")
+
+        files = self._settled = {p: file.settled(self._settled.get(p)) for p, file in typed.items()}
+        overlay = {file.path: file.content for file in files.values()}
+        request = Request(paths=[path], marker=mark, overlay=overlay)
+        try:
+            report = check(request, jobs=1, progress=stop_if_stale)
+            marking = Marking(files, self.workspace.position_codec)
+            marks = list(marking.marks(path, report.findings))
+            marks += (marking.mark(n, n.message, Severity.Information) for n in report.notices)
+        except Exception as error:
+            reason = str(error) if isinstance(error, LeaklintError) else repr(error)
+            marks = [failure(text, reason) for text in files[path].texts.values()][:1]
+        return _Result(files[path], request, marks)
+
+    def _publish(self) -> None:
+        """Send what has changed. A closed file has the findings that any open file led to."""
+        Params, results = lsp.PublishDiagnosticsParams, self._results.values()
+        texts = (text for each in results for text in each.file.texts.values())
+        versions = {text.uri: text.version for text in texts}
+        found: dict[str, list[lsp.Diagnostic]] = {uri: [] for uri in [*self._published, *versions]}
+        for result in results:
+            own = {text.uri for text in result.file.texts.values()}
+            for each in (
+                each for each in result.marks if each.uri in own or each.uri not in versions
+            ):
+                if each.diagnostic not in found.setdefault(each.uri, []):
+                    found[each.uri].append(each.diagnostic)
+        for uri, diagnostics in found.items():
+            if (params := Params(uri, diagnostics, versions.get(uri))) != self._published.get(uri):
+                self.text_document_publish_diagnostics(params)
+            self._published[uri] = params
+
+    async def actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+        uri, only = params.text_document.uri, params.context.only
+        result = self._current(uri)
+        if not result or (only and _QUICK_FIX not in only):
+            return []
+        lines = range(params.range.start.line, params.range.end.line + 1)
+        fixable = _fixable(result)
+        fixes, ignores = [], []
+        for each in result.marks:
+            start, end = each.diagnostic.range.start.line, each.diagnostic.range.end.line
+            if not (each.uri == uri and each.finding and start < lines.stop and end >= lines.start):
+                continue
+            rule, data = each.finding.rule, {"uri": uri, "only": _key(each.finding)}
+            if each.finding in fixable:
+                title = f"leaklint: fix {rule} ({each.finding.name})"
+                fixes.append(lsp.CodeAction(title, _QUICK_FIX, [each.diagnostic], data=data))
+            assert isinstance(each.span, Finding | TraceStep)
+            if texts := edits.ignored(result.file, rule, each.span):
+                title, edit = f"leaklint: ignore {rule} here", self._edit(result.file, texts)
+                ignores.append(lsp.CodeAction(title, _QUICK_FIX, [each.diagnostic], edit=edit))
+        if fixes and len(fixable) > 1:
+            title = "leaklint: fix all that can be fixed in this file"
+            fixes.append(lsp.CodeAction(title, _QUICK_FIX, data={"uri": uri}))
+        # A fix takes several checks, and some editors ask at every move of the cursor.
+        if not self._supports("text_document.code_action.resolve_support"):
+            for action in fixes:
+                with suppress(NoFix):
+                    action.edit = await self._fix(action)
+            fixes = [action for action in fixes if action.edit]
+        return fixes + ignores
+
+    async def resolve(self, action: lsp.CodeAction) -> lsp.CodeAction:
+        try:
+            action.edit = action.edit or await self._fix(action)
+        except NoFix as refusal:
+            self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, str(refusal)))
+        return action
+
+    async def _fix(self, action: lsp.CodeAction) -> lsp.WorkspaceEdit:
+        data: Any = action.data
+        result = self._current(data["uri"])
+        wanted = (
+            [f for f in _fixable(result) if data.get("only") in (None, _key(f))] if result else []
+        )
+        if result and wanted:
+            texts = await self._in_worker(edits.fixed, result.request, result.file, wanted)
+            if (now := self._current(data["uri"])) and now.file == result.file:
+                return self._edit(result.file, texts)
+        raise NoFix("The file has changed since this fix was offered.")
+
+    def _current(self, uri: str) -> _Result | None:
+        """A document's result, unless its file has been edited since or is half typed."""
+        for path, result in self._results.items():
+            if any(text.uri == uri for text in result.file.texts.values()):
+                return result if result.file == self._typed[path] else None
+        return None
+
+    def _edit(self, file: File, texts: edits.Texts) -> lsp.WorkspaceEdit:
+        changes = [
+            (file.texts[n], e) for n, new in texts.items() if (e := file.texts[n].edits(new))
+        ]
+        if not self._supports("workspace.workspace_edit.document_changes"):
+            return lsp.WorkspaceEdit(changes={text.uri: each for text, each in changes})
+        Document = lsp.OptionalVersionedTextDocumentIdentifier
+        return lsp.WorkspaceEdit(
+            document_changes=[
+                lsp.TextDocumentEdit(Document(text.uri, text.version), each)
+                for text, each in changes
+            ]
+        )
+
+    def _supports(self, capability: str) -> bool:
+        return bool(get_capability(self.client_capabilities, capability))
+
+
+def _fixable(result: _Result) -> list[Finding]:
+    own = {text.uri for text in result.file.texts.values()}
+    marks = (each for each in result.marks if each.uri in own and each.span is each.finding)
+    return [each.finding for each in marks if each.finding and each.finding.fixable]
+
+
+def _key(finding: Finding) -> str:
+    return repr((finding.rule, finding.place, finding.source))
+
+
+def serve() -> None:
+    # pygls also ends a line at a form feed or U+2028. Editors do not, so edits would go astray.
+    TextDocument.lines = property(lambda self: lines_of(self.source))  # type: ignore[method-assign,assignment]
+    server = Server()
+    server.feature(lsp.INITIALIZED)(lambda _: server.start())
+    server.feature(lsp.SHUTDOWN)(lambda _: server.stop())
+    for kind in ("textDocument", "notebookDocument"):
+        for event in ("didOpen", "didChange", "didSave", "didClose"):
+            server.feature(f"{kind}/{event}")(lambda _: server.renew())
+    server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)(lambda _: server.renew())
+    options = lsp.CodeActionOptions([_QUICK_FIX], resolve_provider=True)
+    server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, options)(partial(Server.actions, server))
+    server.feature(lsp.CODE_ACTION_RESOLVE)(partial(Server.resolve, server))
+    server.start_io()

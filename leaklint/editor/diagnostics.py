@@ -1,19 +1,23 @@
-"""One open file's report, as the diagnostics of the protocol."""
+"""Checks one open file, and gives its report as the diagnostics of the protocol."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
 
-from leaklint.editor.documents import File, Text
+from leaklint.editor.documents import File
+from leaklint.errors import LeaklintError
 from leaklint.findings import NOT_ANALYSED, Finding, Span
+from leaklint.fix.marking import mark
 from leaklint.report.wording import cell_and_line, place
+from leaklint.run.checking import Request, check
 from leaklint.settings import absolute
 
 Severity = lsp.DiagnosticSeverity
-TOP = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
+_TOP = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
 
 
 @dataclass(frozen=True)
@@ -26,24 +30,54 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class Result:
+    file: File
+    request: Request
+    marks: list[Mark]
+
+    @property
+    def fixable(self) -> list[Finding]:
+        own = (m.finding for m in self.marks if m.span is m.finding and self.file.has(m.uri))
+        return [finding for finding in own if finding and finding.fixable]
+
+
+@dataclass(frozen=True)
 class Marking:
     files: Mapping[Path, File]
     codec: PositionCodec
 
-    def marks(self, path: Path, findings: list[Finding]) -> Iterator[Mark]:
+    def check(self, path: Path, stale: Event) -> Result:
+        def stop_if_stale(done: int, total: int) -> None:
+            if stale.is_set():
+                raise LeaklintError("it has changed")
+
+        overlay = {file.path: file.content for file in self.files.values()}
+        file, request = self.files[path], Request(paths=[path], marker=mark, overlay=overlay)
+        try:
+            report = check(request, jobs=1, progress=stop_if_stale)
+            marks = list(self._marks(path, report.findings))
+            marks += (self._mark(n, n.message, Severity.Information) for n in report.notices)
+        except Exception as error:  # A pop-up would come at every edit, and a diagnostic stays.
+            reason = error if isinstance(error, LeaklintError) else repr(error)
+            message = f"This file was not checked: {reason}"
+            failure = lsp.Diagnostic(_TOP, message, Severity.Error, source="leaklint")
+            marks = [Mark(text.uri, failure) for text in file.texts.values()][:1]
+        return Result(file, request, marks)
+
+    def _marks(self, path: Path, findings: list[Finding]) -> Iterator[Mark]:
         for finding in findings:
             home = absolute(finding.path)
             if home in self.files and _is_syntax_error(finding):  # Other linters say that.
                 continue
             severity = Severity.Error if finding.level == "error" else Severity.Warning
             if home == path or home not in self.files:  # Each open file has a check of its own.
-                yield self.mark(finding, _message(finding), severity, finding)
+                yield self._mark(finding, _message(finding), severity, finding)
             here = [step for step in finding.trace if absolute(step.path) == path]
             if here and home != path:  # Most editors show only the current file's diagnostics.
                 message = f"{place(finding)}: {finding.message}"
-                yield self.mark(here[0], message, Severity.Information, finding)
+                yield self._mark(here[0], message, Severity.Information, finding)
 
-    def mark(
+    def _mark(
         self, span: Span, message: str, severity: Severity, finding: Finding | None = None
     ) -> Mark:
         where, message = self._located(span, message)
@@ -67,19 +101,13 @@ class Marking:
             text = file.texts[span.cell]
             return lsp.Location(text.uri, text.range(span)), message
         if span.cell:  # The cells of a closed notebook have no address.
-            return lsp.Location(path.as_uri(), TOP), f"{cell_and_line(span)}: {message}"
+            return lsp.Location(path.as_uri(), _TOP), f"{cell_and_line(span)}: {message}"
         last = span.end_column - 1 if span.end_line == span.line else None
         start, end = (
             lsp.Position(span.line - 1, self.codec.client_num_units(span.source[:column]))
             for column in (span.column - 1, last)
         )
         return lsp.Location(path.as_uri(), lsp.Range(start, end)), message
-
-
-def failure(text: Text, reason: str) -> Mark:
-    """A diagnostic stays for as long as the cause does, and a pop-up would come at every edit."""
-    message = f"This file was not checked: {reason}"
-    return Mark(text.uri, lsp.Diagnostic(TOP, message, Severity.Error, source="leaklint"))
 
 
 def _is_syntax_error(finding: Finding) -> bool:

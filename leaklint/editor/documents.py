@@ -36,6 +36,10 @@ class Text:
     def current(self) -> str:
         return self.typed.removeprefix(_BOM).replace("\r\n", "\n").replace("\r", "\n")
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.current.split("\n")
+
     @property
     def checked(self) -> str:
         return self.current if self.held is None else self.held
@@ -43,8 +47,9 @@ class Text:
     def position(self, line: int, column: int) -> lsp.Position:
         """From a line and a count of characters in `current`, both from 0."""
         margin = _BOM if line == 0 and self.typed.startswith(_BOM) else ""
-        before = margin + self.current.split("\n")[line][:column]
-        return lsp.Position(line, self.codec.client_num_units(before))
+        before = margin + self._lines[line][:column]
+        units = len(before) if before.isascii() else self.codec.client_num_units(before)
+        return lsp.Position(line, units)
 
     def range(self, span: Span) -> lsp.Range:
         start, end = (span.line - 1, span.column - 1), (span.end_line - 1, span.end_column - 1)
@@ -55,7 +60,7 @@ class Text:
 
     def _followed(self, line: int, column: int) -> tuple[int, int]:
         """Where a character of `held` is now: by a diff of the lines, then of those that differ."""
-        old, new = self.checked.split("\n"), self.current.split("\n")
+        old, new = self.checked.split("\n"), self._lines
         a, b, c, d = _block(line, old, new)
         offset = len("\n".join([*old[a:line], old[line][:column]]))
         block = "\n".join(new[c:d])
@@ -98,6 +103,9 @@ class File:
         if None in self.texts:
             return as_utf_8(self.texts[None].checked)
         return notebook({number: text.checked for number, text in self.texts.items() if number})
+
+    def has(self, uri: str) -> bool:
+        return any(text.uri == uri for text in self.texts.values())
 
     def settled(self, before: "File | None") -> "File":
         """Hold each text at its version in `before` if that had fewer syntax errors."""
@@ -153,9 +161,7 @@ def _path(uri: str, suffix: str) -> Path | None:
     scheme, _, name, *_ = urlparse(uri)
     if scheme == "untitled":
         return absolute(Path(name).stem + suffix)
-    path = to_fs_path(uri)  # jupyterlab-lsp mirrors the files in a folder of its own.
-    return (
-        absolute(Path(*(p for p in Path(path).parts if p != ".virtual_documents")))
-        if path
-        else None
-    )
+    if not (path := to_fs_path(uri)):
+        return None
+    # jupyterlab-lsp mirrors the files in a folder of its own.
+    return absolute(Path(*(part for part in Path(path).parts if part != ".virtual_documents")))

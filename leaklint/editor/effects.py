@@ -17,7 +17,7 @@ _PLAIN_LIBRARIES = {"numpy", "pandas", "polars", "scipy", "matplotlib", "seaborn
 _PLAIN_LIBRARIES |= {"sklearn", "IPython", *sys.stdlib_module_names}
 _PLAIN_FUNCTIONS = {*dir(builtins), "display", "get_ipython"} - {"setattr", "next", "exec"}
 _LOOKS = re.compile(
-    r"print|display|len|head|tail|info|describe|n?unique|value_counts|count|sum|mean|median|std|var"
+    r"display|len|head|tail|info|describe|n?unique|value_counts|count|sum|mean|median|std|var"
     r"|corr|isna|isnull|notna|groupby|format|round|keys"
     r"|\w*plot|hist|scatter|barh?|imshow|show|heatmap|figure|title|[xy]label|legend"
 )

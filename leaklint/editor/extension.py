@@ -18,13 +18,13 @@ class Extension:
         self._shell, self._watch = shell, Watch()
         self._count = 0
         """That of the last cell that was recorded."""
-        self._depth = 0
+        self._running: list[object] = []
         self._is_behind = False
         """There are runs that no check has seen."""
         self._complaint = ""
 
     def load(self) -> None:
-        self._depth = 0
+        self._running = []
         self._shell.events.register("pre_run_cell", self._before)
         self._shell.events.register("post_run_cell", self._after)
 
@@ -33,11 +33,12 @@ class Extension:
         self._shell.events.unregister("post_run_cell", self._after)
 
     def _before(self, info: Any) -> None:
-        self._depth += 1
+        self._running.append(info)
 
     def _after(self, result: Any) -> None:
-        self._depth = max(self._depth - 1, 0)
-        if self._depth or not result:  # `%%capture` runs its body as a cell inside the cell.
+        is_known = result and result.info in self._running
+        del self._running[self._running.index(result.info) if is_known else 0 :]
+        if self._running or not result:  # `%%capture` runs its body as a cell inside the cell.
             return
         try:
             self._record(result)
@@ -60,7 +61,7 @@ class Extension:
         )
         self._count = count
         for number, text in reversed(list(missed)):
-            if number not in getattr(inputs, "exceptions", ()):  # IPython 8 keeps none.
+            if number not in getattr(inputs, "exceptions", ()):  # Older IPythons keep none.
                 self._is_behind |= bool(history.add(text, number, None, None))
         if not result.error_before_exec:
             text, cell = result.info.raw_cell, getattr(result.info, "cell_id", None)

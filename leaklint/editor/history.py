@@ -71,6 +71,14 @@ class History:
         imports = self._namespace.imports
         live = {run for name, run in self._writers.items() if name not in imports}
         roots = {newest, *(run for run in live - outdated if run.effects.may_hold_out)}
+        kept = set(self._slice(roots))
+        # A score that was only printed leaves no value, but tells how its rows were used.
+        reports = {run.cell: run for run in self.runs if run.may_leak and not run.effects.writes}
+        return self._slice(
+            roots | {r for r in reports.values() if r.effects.may_hold_out and r.parents <= kept}
+        )
+
+    def _slice(self, roots: set[Run]) -> list[Run]:
         kept, wanted, repeats = [], set[str](), Counter[str]()
         for run in reversed(self.runs):
             reads, writes = run.effects.reads, run.effects.writes

@@ -8,34 +8,26 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
 from pygls.workspace import TextDocument
 
 from leaklint import __version__
 from leaklint.editor import edits
-from leaklint.editor.diagnostics import Mark, Marking, Severity, failure
+from leaklint.editor.diagnostics import Marking, Result
 from leaklint.editor.documents import File, open_files
-from leaklint.errors import LeaklintError
 from leaklint.findings import Finding, TraceStep
 from leaklint.fix.applying.content import lines_of
-from leaklint.fix.marking import mark
 from leaklint.fix.refusal import NoFix
-from leaklint.run.checking import Request, check
 
 DEBOUNCE_SECONDS = 0.2
 _WATCHED = "**/*.{py,ipynb,qmd,Rmd,md,toml,json,yaml,yml,ini,cfg}"
 _QUICK_FIX = lsp.CodeActionKind.QuickFix
 _T = TypeVar("_T")
-
-
-class _Result(NamedTuple):
-    file: File
-    request: Request
-    marks: list[Mark]
 
 
 class Server(LanguageServer):
@@ -51,7 +43,7 @@ class Server(LanguageServer):
         self._settled: dict[Path, File] = {}
         self._waiting: dict[Path, None] = {}
         """The files to check, the most urgent last."""
-        self._results: dict[Path, _Result] = {}
+        self._results: dict[Path, Result] = {}
         self._published: dict[str, lsp.PublishDiagnosticsParams] = {}
 
     def start(self) -> None:
@@ -85,50 +77,36 @@ class Server(LanguageServer):
             self._task = asyncio.create_task(self._check_waiting())
 
     async def _check_waiting(self) -> None:
-        await asyncio.sleep(DEBOUNCE_SECONDS)
+        def settled(typed: dict[Path, File]) -> dict[Path, File]:
+            return {path: file.settled(self._settled.get(path)) for path, file in typed.items()}
+
+        parsing = self._in_worker(settled, self._typed)
+        self._settled, _ = await asyncio.gather(parsing, asyncio.sleep(DEBOUNCE_SECONDS))
         while self._waiting:
             path, _ = self._waiting.popitem()
-            self._results[path] = await self._in_worker(self._check, path, self._typed, self._stale)
+            marking = Marking(self._settled, self.workspace.position_codec)
+            self._results[path] = await self._in_worker(marking.check, path, self._stale)
             self._publish()
 
-    async def _in_worker(self, function: Callable[..., _T], *arguments: object) -> _T:
-        return await asyncio.wrap_future(self._worker.submit(function, *arguments))
-
-    def _check(self, path: Path, typed: dict[Path, File], stale: Event) -> _Result:
-        def stop_if_stale(done: int, total: int) -> None:
-            if stale.is_set():
-                raise LeaklintError("it has changed")
-
-        files = self._settled = {p: file.settled(self._settled.get(p)) for p, file in typed.items()}
-        overlay = {file.path: file.content for file in files.values()}
-        request = Request(paths=[path], marker=mark, overlay=overlay)
-        try:
-            report = check(request, jobs=1, progress=stop_if_stale)
-            marking = Marking(files, self.workspace.position_codec)
-            marks = list(marking.marks(path, report.findings))
-            marks += (marking.mark(n, n.message, Severity.Information) for n in report.notices)
-        except Exception as error:
-            reason = str(error) if isinstance(error, LeaklintError) else repr(error)
-            marks = [failure(text, reason) for text in files[path].texts.values()][:1]
-        return _Result(files[path], request, marks)
+    def _in_worker(self, function: Callable[..., _T], *arguments: object) -> asyncio.Future[_T]:
+        return asyncio.wrap_future(self._worker.submit(function, *arguments))
 
     def _publish(self) -> None:
         """Send what has changed. A closed file has the findings that any open file led to."""
         Params, results = lsp.PublishDiagnosticsParams, self._results.values()
         texts = (text for each in results for text in each.file.texts.values())
-        versions = {text.uri: text.version for text in texts}
-        found: dict[str, list[lsp.Diagnostic]] = {uri: [] for uri in [*self._published, *versions]}
+        opened = {_identity(text.uri): Params(text.uri, [], text.version) for text in texts}
+        new = dict(opened)
         for result in results:
-            own = {text.uri for text in result.file.texts.values()}
-            for each in (
-                each for each in result.marks if each.uri in own or each.uri not in versions
-            ):
-                if each.diagnostic not in found.setdefault(each.uri, []):
-                    found[each.uri].append(each.diagnostic)
-        for uri, diagnostics in found.items():
-            if (params := Params(uri, diagnostics, versions.get(uri))) != self._published.get(uri):
+            for each in result.marks:
+                if result.file.has(each.uri) or _identity(each.uri) not in opened:
+                    params = new.setdefault(_identity(each.uri), Params(each.uri, []))
+                    if each.diagnostic not in params.diagnostics:
+                        params.diagnostics = [*params.diagnostics, each.diagnostic]
+        old, self._published = self._published, new
+        for key, params in ({key: Params(each.uri, []) for key, each in old.items()} | new).items():
+            if params != old.get(key):
                 self.text_document_publish_diagnostics(params)
-            self._published[uri] = params
 
     async def actions(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         uri, only = params.text_document.uri, params.context.only
@@ -136,7 +114,7 @@ class Server(LanguageServer):
         if not result or (only and _QUICK_FIX not in only):
             return []
         lines = range(params.range.start.line, params.range.end.line + 1)
-        fixable = _fixable(result)
+        fixable = result.fixable
         fixes, ignores = [], []
         for each in result.marks:
             start, end = each.diagnostic.range.start.line, each.diagnostic.range.end.line
@@ -171,19 +149,18 @@ class Server(LanguageServer):
     async def _fix(self, action: lsp.CodeAction) -> lsp.WorkspaceEdit:
         data: Any = action.data
         result = self._current(data["uri"])
-        wanted = (
-            [f for f in _fixable(result) if data.get("only") in (None, _key(f))] if result else []
-        )
+        fixable = result.fixable if result else []
+        wanted = [each for each in fixable if data.get("only") in (None, _key(each))]
         if result and wanted:
             texts = await self._in_worker(edits.fixed, result.request, result.file, wanted)
             if (now := self._current(data["uri"])) and now.file == result.file:
                 return self._edit(result.file, texts)
         raise NoFix("The file has changed since this fix was offered.")
 
-    def _current(self, uri: str) -> _Result | None:
+    def _current(self, uri: str) -> Result | None:
         """A document's result, unless its file has been edited since or is half typed."""
         for path, result in self._results.items():
-            if any(text.uri == uri for text in result.file.texts.values()):
+            if result.file.has(uri):
                 return result if result.file == self._typed[path] else None
         return None
 
@@ -205,10 +182,9 @@ class Server(LanguageServer):
         return bool(get_capability(self.client_capabilities, capability))
 
 
-def _fixable(result: _Result) -> list[Finding]:
-    own = {text.uri for text in result.file.texts.values()}
-    marks = (each for each in result.marks if each.uri in own and each.span is each.finding)
-    return [each.finding for each in marks if each.finding and each.finding.fixable]
+def _identity(uri: str) -> str:
+    """Editors differ in which characters of a path they escape."""
+    return to_fs_path(uri) or uri
 
 
 def _key(finding: Finding) -> str:

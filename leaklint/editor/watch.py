@@ -7,7 +7,9 @@ from typing import TypeVar
 
 from leaklint.editor.cells import notebook
 from leaklint.editor.history import History, Run
+from leaklint.errors import LeaklintError
 from leaklint.findings import Finding, Span
+from leaklint.rules.registry import RULES
 from leaklint.run.checking import Request, check
 from leaklint.settings import absolute
 
@@ -31,7 +33,8 @@ class Watch:
         def key(finding: Finding) -> Hashable:
             run = run_at(finding)
             where = (run.cell_id if run else finding.path), finding.source.strip()
-            return where, finding.rule, finding.route.code or finding.message
+            # As more cells run, one leak may come under another rule.
+            return where, RULES[finding.rule].level, finding.route.code or finding.message
 
         def is_news(finding: Finding) -> bool:
             steps = [run for step in (finding, *finding.trace) if (run := run_at(step))]
@@ -50,6 +53,8 @@ class Watch:
         content = notebook({number: run.text for number, run in enumerate(runs, 1)})
         request = Request(paths=[path], marker=lambda finding, *_: finding, overlay={path: content})
         report = check(request, jobs=1)
+        if report.faults:
+            raise LeaklintError(report.faults[0])
         found = {key(each): each for each in report.findings if is_news(each)}
         if found and report.hidden["baseline"]:  # An entry accepts one run of a cell, not two.
             for each in set(check(request, jobs=1, baseline="skip").findings) - {*report.findings}:

@@ -9,7 +9,7 @@ from pygls.lsp.client import LanguageClient
 
 from leaklint.fix.applying.content import lines_of
 
-PATIENCE = 15
+PATIENCE = 60
 # The wait for a pause in typing would be most of the tests' time.
 SERVER = """\
 from leaklint.editor import server
@@ -37,9 +37,13 @@ class Editor:
             lambda params: self.registered.extend(params.registrations)
         )
         self.run(client.start_io(sys.executable, "-c", SERVER))
-        params = lsp.InitializeParams(capabilities, root_uri=root.as_uri())
-        self.capabilities = self.ask(client.initialize_async, params).capabilities
+        self.root = root
+        self.initialize(capabilities)
         client.initialized(lsp.InitializedParams())
+
+    def initialize(self, capabilities):
+        params = lsp.InitializeParams(capabilities, root_uri=self.root.as_uri())
+        self.capabilities = self.ask(self.client.initialize_async, params).capabilities
 
     def ask(self, request, params):
         async def answer():

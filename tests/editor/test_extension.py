@@ -7,6 +7,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 
 from leaklint.cli.commands import run
+from leaklint.editor.cells import notebook
 
 # leaklint reads only the code, and the real libraries would take seconds to import.
 STUBS = """\
@@ -14,7 +15,8 @@ import sys, types
 class Anything:
     __getattr__ = __call__ = __getitem__ = __add__ = lambda self, *_, **__: self
     __iter__ = lambda self: iter([self] * 4)
-for name in "pandas sklearn sklearn.linear_model sklearn.model_selection sklearn.preprocessing".split():
+parts = ["", ".linear_model", ".model_selection", ".preprocessing"]
+for name in ["pandas", *(f"sklearn{part}" for part in parts)]:
     sys.modules[name] = module = types.ModuleType(name)
     for each in "read_csv Ridge train_test_split StandardScaler".split():
         setattr(module, each, Anything())
@@ -155,8 +157,6 @@ def test_settings_and_imports_come_from_the_working_directory(kernel, tree):
 
 
 def test_the_notebook_s_baseline_hides_a_leak_however_often_it_runs(kernel, tree):
-    from leaklint.editor.cells import notebook
-
     tree({"a.ipynb": notebook({1: LOAD + PICK + SCALE + SPLIT}).decode()})
     assert run(["--write-baseline", "--no-cache"]) == 0
     assert kernel.run_all(SCALE, SPLIT, SCORE, SCALE, SPLIT, SCORE) == []

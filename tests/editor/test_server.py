@@ -27,25 +27,25 @@ SCORE = "Ridge().fit(X_train, y_train).score(X_test, y_test)\n"
 LEAKY = LOAD + SCALE + SPLIT + SCORE
 HELPER = IMPORTS + "def scale(X):\n    é = '😀'; return StandardScaler().fit_transform(X)\n"
 CALLER = LOAD + "from helper import scale\nX = scale(X)\n" + SPLIT + SCORE
+CAPABILITIES = lsp.ClientCapabilities(
+    workspace=lsp.WorkspaceClientCapabilities(
+        workspace_edit=lsp.WorkspaceEditClientCapabilities(document_changes=True),
+        did_change_watched_files=lsp.DidChangeWatchedFilesClientCapabilities(True),
+    ),
+    text_document=lsp.TextDocumentClientCapabilities(
+        code_action=lsp.CodeActionClientCapabilities(
+            resolve_support=lsp.ClientCodeActionResolveOptions(["edit"])
+        )
+    ),
+    notebook_document=lsp.NotebookDocumentClientCapabilities(
+        lsp.NotebookDocumentSyncClientCapabilities()
+    ),
+)
 
 
 @pytest.fixture(scope="module")
 def shared_editor(tmp_path_factory):
-    capabilities = lsp.ClientCapabilities(
-        workspace=lsp.WorkspaceClientCapabilities(
-            workspace_edit=lsp.WorkspaceEditClientCapabilities(document_changes=True),
-            did_change_watched_files=lsp.DidChangeWatchedFilesClientCapabilities(True),
-        ),
-        text_document=lsp.TextDocumentClientCapabilities(
-            code_action=lsp.CodeActionClientCapabilities(
-                resolve_support=lsp.ClientCodeActionResolveOptions(["edit"])
-            )
-        ),
-        notebook_document=lsp.NotebookDocumentClientCapabilities(
-            lsp.NotebookDocumentSyncClientCapabilities()
-        ),
-    )
-    editor = Editor(tmp_path_factory.mktemp("workspace"), capabilities)
+    editor = Editor(tmp_path_factory.mktemp("workspace"), CAPABILITIES)
     yield editor
     editor.quit()
 
@@ -143,6 +143,15 @@ def test_a_finding_in_a_closed_file_lasts_as_long_as_its_caller_is_open(editor, 
     assert marked(HELPER, leak.range) == "fit_transform"
     editor.close(uri)
     assert editor.diagnostics(helper) == editor.diagnostics(uri) == []
+
+
+def test_a_file_keeps_its_findings_when_it_opens_under_another_spelling(editor, tree, uri):
+    helper = (tree({"helper.py": HELPER}) / "helper.py").as_uri()
+    editor.open(uri, CALLER)
+    editor.type(uri, "X = scale", "\nX = scale")
+    assert codes(editor.open(helper.replace("helper.py", "%68elper.py"), HELPER)) == ["LK001"]
+    editor.diagnostics(uri)
+    assert helper not in {each.uri for each in editor.published}
 
 
 def test_settings_and_the_baseline_are_followed_as_they_change(editor, tree, root):
@@ -265,6 +274,18 @@ def test_untitled_and_mirrored_documents_are_checked_but_views_and_packages_are_
     for each in ["untitled:Untitled-1", (root / ".virtual_documents" / "a.ipynb").as_uri()]:
         assert codes(editor.open(each, LEAKY)) == ["LK001"]
     assert {each.uri for each in editor.published}.isdisjoint(others)
+
+
+def test_an_editor_that_cannot_resolve_actions_gets_the_edit_at_once(editor, uri):
+    editor.initialize(lsp.ClientCapabilities())  # In place of a second server.
+    try:
+        (leak,) = editor.open(uri, LEAKY)
+        fix, _ = editor.actions(uri, leak.range)
+        assert fix.edit.changes
+        assert check_source(editor.applied(fix.edit)[uri]) == []
+        editor.close(uri)
+    finally:
+        editor.initialize(CAPABILITIES)
 
 
 def test_without_the_extra_the_command_says_how_to_get_it(monkeypatch, capsys):

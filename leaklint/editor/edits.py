@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from leaklint.editor.documents import File
 from leaklint.findings import Finding, TraceStep
-from leaklint.fix.applying.fixer import fix_files
 from leaklint.fix.refusal import NoFix, by_hand
 from leaklint.run.checking import Request
 from leaklint.source.lines import tokens
@@ -16,6 +15,8 @@ Texts = Mapping[int | None, str]
 
 def fixed(request: Request, file: File, findings: list[Finding]) -> Texts:
     """Raises `NoFix` with the reason and the remedy."""
+    from leaklint.fix.applying.fixer import fix_files
+
     (result,) = fix_files(request, findings, write=False)
     if not result.fixed:
         finding, reason = result.refusals[0]

@@ -19,6 +19,7 @@ class Extension:
         self._count = 0
         """That of the last cell that was recorded."""
         self._running: list[object] = []
+        self._earlier_error = _last_error()
         self._is_behind = False
         """There are runs that no check has seen."""
         self._complaint = ""
@@ -33,6 +34,8 @@ class Extension:
         self._shell.events.unregister("post_run_cell", self._after)
 
     def _before(self, info: Any) -> None:
+        if not self._running:
+            self._earlier_error = _last_error()
         self._running.append(info)
 
     def _after(self, result: Any) -> None:
@@ -69,16 +72,20 @@ class Extension:
             self._is_behind |= bool(run and run.may_leak)
 
     def _failed_line(self, text: str, error: BaseException | None) -> int | None:
+        is_magic = text.lstrip().startswith("%%")
+        if is_magic and _last_error() is not self._earlier_error:  # `%%capture` only prints it.
+            error = _last_error()
         if error is None:
             return None
         lines = [
             line
             for frame, line in traceback.walk_tb(error.__traceback__)
-            if frame.f_code.co_name == "<module>" and frame.f_globals is self._shell.user_global_ns
-        ]
-        # IPython drops leading blank lines, and `%%time` counts from the line below its own.
+            if frame.f_code.co_name.startswith(("<module>", "<cell line"))
+            and frame.f_globals is self._shell.user_global_ns
+        ] or [0]
+        # IPython drops leading blank lines, and a cell magic counts from the line below its own.
         blank = text.count("\n", 0, len(text) - len(text.lstrip()))
-        return blank + sum(lines[: 2 if text.lstrip().startswith("%%") else 1])
+        return blank + (lines[-1] + 1 if is_magic else lines[0])
 
     def _check(self) -> None:
         # The notebook's own name brings its entries in the baseline and in `per-file-ignores`.
@@ -88,6 +95,10 @@ class Extension:
         self._is_behind, self._complaint = False, ""
         for finding in findings:
             self._shell.display_pub.publish(bundle(finding))
+
+
+def _last_error() -> BaseException | None:
+    return getattr(sys, "last_value", None)
 
 
 @cache

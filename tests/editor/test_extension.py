@@ -129,13 +129,12 @@ def test_a_warning_that_a_second_run_wipes_is_put_back_until_it_is_mended(kernel
     assert kernel.run_all(PICK, "pass", SPLIT + MENDED, SCORE, ids=True) == []
 
 
-@pytest.mark.parametrize("start", ["", "\n\n", "%%time\n"])
-def test_a_cell_that_raised_counts_up_to_the_error(kernel, start):
-    kernel.run(f"{start}1 / 0\n{SCALE}", raises=True)
+def test_a_cell_that_raised_counts_up_to_the_error(kernel):
     kernel.run(f"{SCALE}def (", raises=True)
-    assert kernel.run(SPLIT) == []
-    kernel.run(f"{start}{SCALE}1 / 0\n{PICK}", raises=True)
-    assert kernel.run(SPLIT) == ["LK001"]
+    for n, start in enumerate(["\n\n", "%%time\n", "%%capture\n"]):
+        scale = f"{SCALE.strip()}  # {n}\n"
+        assert kernel.run(f"{start}{PICK}1 / 0\n{scale}{SPLIT}", raises=True) == []
+        assert kernel.run(f"{start}{scale}{SPLIT}1 / 0\n{PICK}", raises=True) == ["LK001"]
 
 
 def test_code_in_magics_counts_once_and_only_if_it_ran(kernel):

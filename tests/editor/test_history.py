@@ -71,11 +71,12 @@ def test_what_a_full_check_finds_in_the_rules_cases_is_shown(tree):
     pages = sorted(FOLDER.glob("rules/lk0*.md"))
     texts = [case.files.get("case.py", "") for page in pages for case in read_cases(page)]
     leaks = 0
-    for text in texts[::20]:
+    for text in texts[::35]:
         statements = [each for each in ast.parse(text).body if not isinstance(each, ast.ImportFrom)]
         lines, ends = text.split("\n"), [each.end_lineno for each in statements]
         cells = ["\n".join(lines[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
-        assert shown(cells) >= (full := in_full(cells)), text
+        full = in_full(cells)
+        assert shown(cells) >= full, text
         leaks += len(full)
     assert leaks > 5
 

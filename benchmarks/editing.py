@@ -64,7 +64,7 @@ async def editing(file: Path) -> None:
     print(f"Ratio: {wait / (check + DEBOUNCE_SECONDS):.2f}\n")
 
 
-def running(name: str, file: Path) -> None:
+def running(name: str, file: Path, note: str = "") -> None:
     """What the extension does after each cell. The cells themselves are not run."""
     cells = [shapes.START + shapes.MODEL.format(n=0), *map(SESSIONS[name], range(CELLS))]
     watch, waits = Watch(), []
@@ -77,7 +77,7 @@ def running(name: str, file: Path) -> None:
     start = time.perf_counter()
     check_source(notebook(dict(enumerate(cells, 1))), file)
     full, last = (time.perf_counter() - start) * 1000, waits[-LAST:]
-    print(f"{name:40}{mean(last):9.0f}{max(last):9.0f}{full:12.0f}")
+    print(f"{name + note:40}{mean(last):9.0f}{max(last):9.0f}{full:12.0f}")
 
 
 if __name__ == "__main__":
@@ -86,3 +86,5 @@ if __name__ == "__main__":
         print(f"{f'ms for the last {LAST} of {CELLS} cells':40}     mean  longest  full check")
         for name in SESSIONS:
             running(name, Path.cwd() / "cells.ipynb")
+        shapes.write(shapes.files(100), Path.cwd())
+        running("exploring", Path.cwd() / "cells.ipynb", ", beside 100 scripts")

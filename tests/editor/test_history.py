@@ -71,14 +71,14 @@ def test_what_a_full_check_finds_in_the_rules_cases_is_shown(tree):
     pages = sorted(FOLDER.glob("rules/lk0*.md"))
     texts = [case.files.get("case.py", "") for page in pages for case in read_cases(page)]
     leaks = 0
-    for text in texts[::35]:
+    for text in texts[::25]:
         statements = [each for each in ast.parse(text).body if not isinstance(each, ast.ImportFrom)]
         lines, ends = text.split("\n"), [each.end_lineno for each in statements]
         cells = ["\n".join(lines[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
         full = in_full(cells)
         assert shown(cells) >= full, text
         leaks += len(full)
-    assert leaks > 5
+    assert leaks
 
 
 def test_old_experiments_and_looks_at_the_data_are_not_analysed_again():

@@ -17,7 +17,7 @@ from leaklint.run.checking import Request, check
 from leaklint.settings import absolute
 
 Severity = lsp.DiagnosticSeverity
-_TOP = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
+_TOP = lsp.Range(lsp.Position(0, 0), lsp.Position(1, 0))
 
 
 @dataclass(frozen=True)

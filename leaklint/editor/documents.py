@@ -140,7 +140,7 @@ def _files(workspace: Workspace) -> Iterator[File]:
     for document in workspace.text_documents.values():
         if workspace.get_notebook_document(cell_uri=document.uri):
             continue
-        if not (path := _path(document.uri, ".py")):
+        if not (path := path_of(document.uri, ".py")):
             continue
         if not is_notebook(str(path)):
             yield File(path, {None: text(document.uri)})
@@ -152,11 +152,11 @@ def _files(workspace: Workspace) -> Iterator[File]:
             for number, cell in enumerate(book.cells, 1)
             if workspace.get_text_document(cell.document).language_id == "python"
         }
-        if path := _path(book.uri, ".ipynb"):
+        if path := path_of(book.uri, ".ipynb"):
             yield File(path if is_notebook(str(path)) else Path(f"{path}.ipynb"), cells)
 
 
-def _path(uri: str, suffix: str) -> Path | None:
+def path_of(uri: str, suffix: str = "") -> Path | None:
     """None for a view such as `git:`, which has the path of a file but not its content."""
     scheme, _, name, *_ = urlparse(uri)
     if scheme == "untitled":

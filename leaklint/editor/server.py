@@ -19,7 +19,7 @@ from pygls.workspace import TextDocument
 from leaklint import __version__
 from leaklint.editor import edits
 from leaklint.editor.diagnostics import Marking, Result
-from leaklint.editor.documents import File, open_files
+from leaklint.editor.documents import File, open_files, path_of
 from leaklint.findings import Finding, TraceStep
 from leaklint.fix.applying.content import lines_of
 from leaklint.fix.refusal import NoFix
@@ -47,8 +47,6 @@ class Server(LanguageServer):
         self._published: dict[str, lsp.PublishDiagnosticsParams] = {}
 
     def start(self) -> None:
-        with suppress(OSError):  # Then the findings are those of the command, run at the root.
-            os.chdir(self.workspace.root_path or ".")
         if self._supports("workspace.did_change_watched_files.dynamic_registration"):
             options = lsp.DidChangeWatchedFilesRegistrationOptions(
                 [lsp.FileSystemWatcher(_WATCHED)]
@@ -64,6 +62,9 @@ class Server(LanguageServer):
 
     def renew(self) -> None:
         """Any file may change another's findings. Only an edit makes the running check useless."""
+        # The command's findings are those at the root, which may have been deleted and made anew.
+        with suppress(OSError):
+            os.chdir(path_of(self.workspace.root_uri or "") or ".")
         before, self._typed = self._typed, open_files(self.workspace)
         edited = [path for path, file in self._typed.items() if file != before.get(path)]
         urgent = [*self._typed, *self._waiting, *edited]

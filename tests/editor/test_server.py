@@ -288,6 +288,13 @@ def test_an_editor_that_cannot_resolve_actions_gets_the_edit_at_once(editor, uri
         editor.initialize(CAPABILITIES)
 
 
+def test_the_workspace_may_be_deleted_and_made_anew(editor, uri):
+    editor.open(uri, LOAD)
+    editor.root.rmdir()
+    editor.root.mkdir()
+    assert codes(editor.replace(uri, LOAD, LEAKY)) == ["LK001"]
+
+
 def test_without_the_extra_the_command_says_how_to_get_it(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "pygls", None)
     assert run(["server"]) == 2

@@ -158,7 +158,7 @@ def test_settings_and_imports_come_from_the_working_directory(kernel, tree):
 def test_the_notebook_s_baseline_hides_a_leak_however_often_it_runs(kernel, tree):
     tree({"a.ipynb": notebook({1: LOAD + PICK + SCALE + SPLIT}).decode()})
     assert run(["--write-baseline", "--no-cache"]) == 0
-    assert kernel.run_all(SCALE, SPLIT, SCORE, SCALE, SPLIT, SCORE) == []
+    assert kernel.run_all(SCALE, SPLIT + SCORE, SCALE, SPLIT) == []
 
 
 def test_wrong_settings_are_named_once_and_the_check_is_made_up_for(kernel, tree):

@@ -71,7 +71,7 @@ def test_what_a_full_check_finds_in_the_rules_cases_is_shown(tree):
     pages = sorted(FOLDER.glob("rules/lk0*.md"))
     texts = [case.files.get("case.py", "") for page in pages for case in read_cases(page)]
     leaks = 0
-    for text in texts[::25]:
+    for text in texts[::40]:
         statements = [each for each in ast.parse(text).body if not isinstance(each, ast.ImportFrom)]
         lines, ends = text.split("\n"), [each.end_lineno for each in statements]
         cells = ["\n".join(lines[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

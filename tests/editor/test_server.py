@@ -118,7 +118,8 @@ def test_a_syntax_error_is_left_to_other_linters_but_python_2_is_not(editor, uri
 
 def test_only_the_last_of_quick_edits_is_published(editor, uri):
     editor.open(uri, LOAD + SPLIT + SCORE)
-    steps = [(SPLIT, SCALE + SPLIT), (SCALE, "pass\n")]
+    slow = (SCALE + SPLIT + SCORE) * 200  # Its check cannot end before the next edit arrives.
+    steps = [(SPLIT, slow), (slow, "pass\n")]
     changes = [lsp.DidChangeTextDocumentParams(*editor.change(uri, *each)) for each in steps]
     editor.tell(lambda _: [*map(editor.client.text_document_did_change, changes)], None)
     assert editor.diagnostics(uri) == []
@@ -148,10 +149,11 @@ def test_a_finding_in_a_closed_file_lasts_as_long_as_its_caller_is_open(editor, 
 def test_a_file_keeps_its_findings_when_it_opens_under_another_spelling(editor, tree, uri):
     helper = (tree({"helper.py": HELPER}) / "helper.py").as_uri()
     editor.open(uri, CALLER)
-    editor.type(uri, "X = scale", "\nX = scale")
+    editor.diagnostics(helper)
     assert codes(editor.open(helper.replace("helper.py", "%68elper.py"), HELPER)) == ["LK001"]
-    editor.diagnostics(uri)
-    assert helper not in {each.uri for each in editor.published}
+    earlier = list(editor.published)
+    editor.replace(uri, "X = scale", "\nX = scale")
+    assert helper not in {each.uri for each in earlier + editor.published}
 
 
 def test_settings_and_the_baseline_are_followed_as_they_change(editor, tree, root):

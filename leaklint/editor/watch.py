@@ -55,10 +55,10 @@ class Watch:
         report = check(request, jobs=1)
         if report.faults:
             raise LeaklintError(report.faults[0])
+        if report.hidden["baseline"]:  # An entry accepts one run of a cell, so remember the leak.
+            accepted = set(check(request, jobs=1, baseline="skip").findings) - {*report.findings}
+            self._shown_under |= dict.fromkeys(map(key, accepted))
         found = {key(each): each for each in report.findings if is_news(each)}
-        if found and report.hidden["baseline"]:  # An entry accepts one run of a cell, not two.
-            for each in set(check(request, jobs=1, baseline="skip").findings) - {*report.findings}:
-                found.pop(key(each), None)
         self._shown_under |= dict.fromkeys(found, newest.cell_id)
 
         def renamed(span: _Span) -> _Span:

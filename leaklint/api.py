@@ -9,7 +9,6 @@ from leaklint.findings import Finding
 from leaklint.fix.marking import mark
 from leaklint.run.checking import Request, check
 from leaklint.settings import absolute
-from leaklint.source.parsing import as_utf_8
 
 StrPath = str | os.PathLike[str]
 
@@ -41,6 +40,8 @@ def check_source(
 
     `filename` need not exist. It decides the file type, the settings and how imports resolve.
     """
+    from leaklint.source.parsing import as_utf_8
+
     path = Path(filename)
     content = source if isinstance(source, bytes) else as_utf_8(source)
     request = Request(

@@ -15,6 +15,8 @@ NEWER_STATEMENT_DEPTH = 25
 PROJECT_FOLDERS = 20_000
 LOOSE_FOLDERS = 2_000
 """The folders searched for importers and writers, inside a project and outside any."""
+CACHE_IN_MEMORY = 100 * MEGABYTE
+"""What the language server and a kernel keep between checks. The least recently used goes first."""
 GIT_SECONDS = 30
 """The wait for Git's list of tracked files. Without it, ignored files are checked too."""
 

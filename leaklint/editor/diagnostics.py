@@ -14,6 +14,7 @@ from leaklint.findings import NOT_ANALYSED, Finding, Span
 from leaklint.fix.marking import mark
 from leaklint.report.wording import cell_and_line, place
 from leaklint.run.checking import Request, check
+from leaklint.run.stores import MemoryStore
 from leaklint.settings import absolute
 
 Severity = lsp.DiagnosticSeverity
@@ -45,6 +46,7 @@ class Result:
 class Marking:
     files: Mapping[Path, File]
     codec: PositionCodec
+    memory: MemoryStore
 
     def check(self, path: Path, stale: Event) -> Result:
         def stop_if_stale(done: int, total: int) -> None:
@@ -52,7 +54,8 @@ class Marking:
                 raise LeaklintError("it has changed")
 
         overlay = {file.path: file.content for file in self.files.values()}
-        file, request = self.files[path], Request(paths=[path], marker=mark, overlay=overlay)
+        file = self.files[path]
+        request = Request(paths=[path], marker=mark, overlay=overlay, memory=self.memory)
         try:
             report = check(request, jobs=1, progress=stop_if_stale)
             marks = list(self._marks(path, report.findings))

@@ -23,6 +23,7 @@ from leaklint.editor.documents import File, open_files, path_of
 from leaklint.findings import Finding, TraceStep
 from leaklint.fix.applying.content import lines_of
 from leaklint.fix.refusal import NoFix
+from leaklint.run.stores import MemoryStore
 
 DEBOUNCE_SECONDS = 0.2
 _WATCHED = "**/*.{py,ipynb,qmd,Rmd,md,toml,json,yaml,yml,ini,cfg}"
@@ -39,6 +40,7 @@ class Server(LanguageServer):
         self._worker = ThreadPoolExecutor(1)
         self._task: asyncio.Task[None] | None = None
         self._stale = Event()
+        self._memory = MemoryStore()
         self._typed: dict[Path, File] = {}
         self._settled: dict[Path, File] = {}
         self._waiting: dict[Path, None] = {}
@@ -85,7 +87,7 @@ class Server(LanguageServer):
         self._settled, _ = await asyncio.gather(parsing, asyncio.sleep(DEBOUNCE_SECONDS))
         while self._waiting:
             path, _ = self._waiting.popitem()
-            marking = Marking(self._settled, self.workspace.position_codec)
+            marking = Marking(self._settled, self.workspace.position_codec, self._memory)
             self._results[path] = await self._in_worker(marking.check, path, self._stale)
             self._publish()
 

@@ -11,6 +11,7 @@ from leaklint.errors import LeaklintError
 from leaklint.findings import Finding, Span
 from leaklint.rules.registry import RULES
 from leaklint.run.checking import Request, check
+from leaklint.run.stores import MemoryStore
 from leaklint.settings import absolute
 
 _UNUSED_FIT = "LK014"
@@ -22,6 +23,7 @@ _Span = TypeVar("_Span", bound=Span)
 class Watch:
     history: History = field(default_factory=History)
     _shown_under: dict[Hashable, str | None] = field(default_factory=dict)
+    _memory: MemoryStore = field(default_factory=MemoryStore)
 
     def news(self, path: Path, runs: list[Run]) -> list[Finding]:
         """Check these runs as the notebook at `path`. A place in one gets its count and no path."""
@@ -51,7 +53,13 @@ class Watch:
             )
 
         content = notebook({number: run.text for number, run in enumerate(runs, 1)})
-        request = Request(paths=[path], marker=lambda finding, *_: finding, overlay={path: content})
+        request = Request(
+            paths=[path],
+            marker=lambda finding, *_: finding,
+            overlay={path: content},
+            downstream=False,
+            memory=self._memory,
+        )
         report = check(request, jobs=1)
         if report.faults:
             raise LeaklintError(report.faults[0])

@@ -1,15 +1,8 @@
 """Widen a loop once its repeats have cost much, so that nested loops and calls do not multiply."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from leaklint import limits
-
-if TYPE_CHECKING:
-    from leaklint.interpreter.core import Interpreter
 
 
 @dataclass(slots=True)
@@ -18,22 +11,17 @@ class Repeats:
 
     count: int = 0
     fuel: int = 0
+    is_spent: bool = False
+    """The search for a fixed point should stop."""
     writes_data: bool = False
 
-    def run(self, interp: Interpreter, iteration: Callable[[], bool], *, again: bool) -> bool:
-        before, kept = interp.fuel_used, len(interp.graph.kept)
-        alive = iteration()
-        self.count += again
-        self.fuel += again * (interp.fuel_used - before)
-        self.writes_data |= len(interp.graph.kept) > kept
-        return alive
+    def add(self, fuel: int, of_program: int) -> None:
+        self.count += 1
+        self.fuel += fuel
+        self.is_spent = self.fuel > limits.REPEATS_FUEL and of_program > limits.FUEL_BEFORE_WIDENING
 
-    def are_spent(self, interp: Interpreter) -> bool:
-        """Whether the search for a fixed point should stop."""
-        in_all = interp.spent + interp.fuel_used
-        return self.fuel > limits.REPEATS_FUEL and in_all > limits.FUEL_BEFORE_WIDENING
-
-    def are_costly(self, interp: Interpreter) -> bool:
-        """Whether unrolling should stop. A loop over columns is cheap, and needs their names."""
-        is_long = self.fuel > self.count * limits.UNROLLED_FUEL
-        return is_long and not self.writes_data and self.are_spent(interp)
+    @property
+    def is_too_long(self) -> bool:
+        """Unrolling should stop. Loops over columns are cheap, and files need their names."""
+        is_cheap = self.fuel <= self.count * limits.UNROLLED_FUEL
+        return self.is_spent and not (is_cheap or self.writes_data)

@@ -12,6 +12,7 @@ from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.findings import Assumption
 from leaklint.interpreter.api import (
     NONE,
+    BlindSpot,
     Call,
     Data,
     Function,
@@ -59,8 +60,11 @@ def unknown_call(call: Call, callee: Value) -> Value:
         return interp.unknown() if history is None else Statistic(history)
     if _is_past_limit(callee) and len({table.taint for table in tables}) > 1:
         # Its result may come from any one argument, and must not get the history of all.
-        interp.widen("a call is past the limit on recursion or on alternatives", call.values)
-        return interp.unknown(Reason.LIMIT)
+        result = interp.unknown(Reason.LIMIT)
+        reason = "a call is past the limit on recursion or on alternatives"
+        message = f"this code was not followed to its end: {reason}"
+        interp.blind_spots.append(BlindSpot(interp.unit, message, "", (), result))
+        return result
     if len(tables) == 2 and sum(table.form is Form.PREDICTIONS for table in tables) == 1:
         if all(
             table.columns.only or table.per_row or table.form is Form.PREDICTIONS

@@ -7,9 +7,6 @@ The cache is disposable: on any error, the run continues without it.
 
 import json
 import os
-import re
-import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
@@ -17,38 +14,24 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import leaklint
 from leaklint.findings import Assumption, Finding, Judgement, Route, TraceStep
 from leaklint.project.index import IndexEntry
 from leaklint.project.project import Answers, Project
 from leaklint.run.checker import ProgramResult
+from leaklint.run.stores import Store
 from leaklint.source.disk import digest_of
 
 if TYPE_CHECKING:
     from leaklint.source.revisions import Revision
 
-_OWN_FILE = re.compile(r"[0-9a-f]{32}\.json(?:\.\w+)?")
-_KEPT_SECONDS = 30 * 24 * 3600
-_MARKERS = {
-    ".gitignore": "*\n",
-    "CACHEDIR.TAG": "Signature: 8a477f597d28d172789f06886806bc55\n",
-}
-
 
 class Cache:
-    """Disabled if `folder` is None."""
+    """Disabled if `store` is None."""
 
     def __init__(
-        self,
-        folder: Path | None,
-        settings: Callable[[str], str],
-        project: Project,
-        *,
-        read_only: bool = False,
+        self, store: Store | None, settings: Callable[[str], str], project: Project
     ) -> None:
-        self._folder = os.path.abspath(folder) if folder else None
-        self._writable = not read_only
-        self._prepared = False
+        self._store = store
         self._project = project
         self._answer = cache(project.answer)
         self._codes_kept: set[str] = set()
@@ -77,7 +60,7 @@ class Cache:
         return result
 
     def put(self, path: str, result: ProgramResult) -> None:
-        if self._folder and self._writable and not result.fault:
+        if self._store and self._store.is_writable and not result.fault:
             stored = {"answers": list(result.answers.items()), "called": list(result.called)}
             self._write(self._key(path), vars(result) | stored)
             for question, digest in result.answers.items():
@@ -90,11 +73,11 @@ class Cache:
         from leaklint.source.syntax import Unreadable
 
         self._codes_kept.add(digest)
-        if not os.path.exists(self._path(key := f"{_build()}{digest}")):
+        if self._store and not self._store.read(digest):
             content = self._project.content(Path(file))
             if content is not None and digest_of(content) == digest:
                 with suppress(Unreadable):
-                    self._write(key, cell_texts(file, content))
+                    self._write(digest, cell_texts(file, content))
 
     def _carried_over(
         self, result: ProgramResult, program: str, file: str, digest: str
@@ -105,7 +88,7 @@ class Cache:
 
         if (file, digest) not in self._revisions:
             self._revisions[file, digest] = None
-            if (texts := self._read(f"{_build()}{digest}")) is not None:
+            if (texts := self._read(digest)) is not None:
                 with suppress(RecursionError), self._project.entry_point(Path(file)) as new:
                     self._revisions[file, digest] = Revision(parse_texts(new.path, texts), new)
         revision = self._revisions[file, digest]
@@ -116,76 +99,25 @@ class Cache:
         return self._read(f"{self._key(path)}\0{name}")
 
     def put_extra(self, path: str, name: str, value: object) -> None:
-        if self._folder:
-            self._write(f"{self._key(path)}\0{name}", value)
+        self._write(f"{self._key(path)}\0{name}", value)
 
     def close(self) -> None:
         known = self._project.index.known
-        if self._folder and known != self._index:
+        if self._store and known != self._index:
             self._write("index", {p: each for p, each in known.items() if os.path.exists(p)})
 
     def _key(self, path: str) -> str:
         return f"{self._folder_run_from}\0{self._settings(path)}\0{path}"
 
     def _read(self, key: str) -> Any:
-        if self._folder:
-            with suppress(OSError), open(self._path(key), "rb", buffering=0) as file:
-                content = file.read()
-                body = content[len(_with_checksum(b"", "")) - 1 : -1]
-                if content == _with_checksum(body, key):
-                    return json.loads(body)
-        return None
+        body = self._store and self._store.read(key)
+        return json.loads(body) if body else None
 
     def _write(self, key: str, value: object) -> None:
-        if not self._writable:
-            return
-        body = json.dumps(value, default=_plain, separators=(",", ":")).encode()
-        temporary = f"{self._path(key)}.{os.urandom(6).hex()}"
-        try:
-            self._prepare()
-            Path(temporary).write_bytes(_with_checksum(body, key))
-            os.replace(temporary, self._path(key))
-        except OSError:
-            with suppress(OSError):
-                os.unlink(temporary)
-
-    def _path(self, key: str) -> str:
-        return f"{self._folder}{os.sep}{digest_of(key)}.json"
-
-    def _prepare(self) -> None:
-        """Before a run's first write, make the folder or clear old entries out of it."""
-        if self._prepared or not self._folder:
-            return
-        self._prepared = True
-        os.makedirs(self._folder, exist_ok=True)
-        with os.scandir(self._folder) as listing:
-            entries = list(listing)
-        if not entries:  # A folder that holds anything else must not be git-ignored.
-            for name, text in _MARKERS.items():
-                Path(self._folder, name).write_text(text)
-        oldest = time.time() - _KEPT_SECONDS
-        for entry in entries:
-            with suppress(OSError):
-                if _OWN_FILE.fullmatch(entry.name) and entry.stat().st_mtime < oldest:
-                    os.unlink(entry.path)
-
-
-def _with_checksum(body: bytes, key: str) -> bytes:
-    """JSON with a checksum, which fails for a damaged entry or another build of leaklint."""
-    checksum = digest_of(f"{_build()}{key}{digest_of(body)}")
-    return b'["%s",%s]' % (checksum.encode(), body)
-
-
-@cache
-def _build() -> str:
-    """A digest of leaklint's own code, and of the Python whose parser it uses."""
-    parts = [leaklint.__version__, sys.version]
-    for folder, folders, names in os.walk(os.path.dirname(leaklint.__file__)):
-        folders[:] = sorted(set(folders) - {"__pycache__"})
-        for name in sorted(names):
-            with open(os.path.join(folder, name), "rb", buffering=0) as file:
-                parts += name, digest_of(file.read())
-    return digest_of(" ".join(parts))
+        if self._store and self._store.is_writable:
+            self._store.write(
+                key, json.dumps(value, default=_plain, separators=(",", ":")).encode()
+            )
 
 
 def _plain(value: Finding | TraceStep) -> dict[str, object]:

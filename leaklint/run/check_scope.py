@@ -28,7 +28,14 @@ class CheckScope:
     A pre-commit hook names only changed files, but a leak is found from its program's entry point.
     """
 
-    def __init__(self, named: list[str], project: Project, users: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        named: list[str],
+        project: Project,
+        users: Collection[str] = (),
+        *,
+        downstream: bool = True,
+    ) -> None:
         """`users` are the programs that use the settings files among the named ones."""
         self.named = frozenset(named)
         self.warnings: list[Finding] = []
@@ -38,7 +45,7 @@ class CheckScope:
         for path in named:
             self._by_top[project.roots.top(os.path.dirname(path))].append(path)
         self._partly_named: list[str] = []
-        for top in self._by_top:
+        for top in self._by_top if downstream else ():
             listing = project.roots.listing(top)
             if listing.cut_short:
                 self._note_cut_short(top)

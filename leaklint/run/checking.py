@@ -18,6 +18,7 @@ from leaklint.run.accepting import BaselineMode
 from leaklint.run.filtering import FindingFilter
 from leaklint.run.merging import path_key
 from leaklint.run.result import Report, by_split
+from leaklint.run.stores import FolderStore, MemoryStore
 from leaklint.settings import Settings, absolute
 from leaklint.settings.finder import SettingsFinder
 from leaklint.source.disk import Disk, shown
@@ -38,6 +39,10 @@ class Request:
     override_prefix: str = ""
     config: Path | None = None
     isolated: bool = False
+    downstream: bool = True
+    """Whether to analyse the programs that import the named files, or read what they write."""
+    memory: MemoryStore | None = None
+    """Takes the place of the cache's folder, for a caller that checks again and again."""
 
     def finder(self) -> SettingsFinder:
         return SettingsFinder(
@@ -107,6 +112,7 @@ def check(
         if report.skipped.get(str(file)) == NO_PYTHON and is_settings(str(file)):
             settings_files[finder.of(file.parent)].append(file)
     for settings in {**projects, **settings_files}:
+        folder = FolderStore(settings.root / CACHE_FOLDER, is_writable=not request.overlay)
         result = runner.run(
             projects.get(settings, []),
             settings.declarations,
@@ -115,7 +121,8 @@ def check(
             finder=finder,
             source_roots=settings.source_roots,
             jobs=jobs,
-            cache_dir=settings.root / CACHE_FOLDER if use_cache else None,
+            store=folder if use_cache else request.memory,
+            downstream=request.downstream,
             overlay=request.overlay or None,
             progress=progress,
             watcher=watcher,

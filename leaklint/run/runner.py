@@ -13,6 +13,7 @@ from leaklint.run.cache import Cache
 from leaklint.run.check_scope import CheckScope, possible_users
 from leaklint.run.checker import Checker, ProgramResult, faulted, fewer_collections
 from leaklint.run.merging import combine, guesses, judged, merge
+from leaklint.run.stores import Store
 from leaklint.settings.declarations import Declarations
 from leaklint.settings.finder import SettingsFinder
 from leaklint.source.disk import is_notebook
@@ -63,7 +64,8 @@ def run(
     source_roots: Sequence[Path] = (),
     finder: SettingsFinder | None = None,
     jobs: int | None = None,
-    cache_dir: Path | None = None,
+    store: Store | None = None,
+    downstream: bool = True,
     overlay: Mapping[Path, bytes] | None = None,
     progress: Callable[[int, int], None] | None = None,
     watcher: Watcher | None = None,
@@ -78,7 +80,7 @@ def run(
     loose_roots = _common_folder([*named, *settings])
     checker = Checker(declarations, source_roots, overlay or {}, loose_roots, marker, finder)
     project = checker.project
-    cache = Cache(cache_dir, checker.settings, project, read_only=bool(overlay))
+    cache = Cache(store, checker.settings, project)
     results: dict[str, ProgramResult] = {}
     if watcher:
         watcher(checker, cache, results)
@@ -98,7 +100,7 @@ def run(
         obtain(candidates := possible_users(settings, project))
         users = {p: used for p in candidates if (used := set(settings) & set(results[p].settings))}
         named = sorted(set(named).union(*users.values()))
-        scope = CheckScope(named, project, users)
+        scope = CheckScope(named, project, users, downstream=downstream)
         new = scope.programs
         while new:
             obtain(new)

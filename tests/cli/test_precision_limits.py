@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from cli_samples import LEAKY
 
-from leaklint import limits
+from leaklint import check_source, limits
 
 START = """\
 import sys
@@ -167,3 +167,10 @@ def test_correct_code_past_a_limit_has_no_finding(repo, code):
 def test_a_leak_past_a_limit_is_found_or_warned_of(repo, code, rule):
     repo.write({"a.py": START + code})
     assert {finding["rule"] for finding in repo.json()["findings"]} == {rule}
+
+
+@pytest.mark.parametrize(("table", "rules"), [("last(dirty, df, 5)", ["LK000"]), ("df", [])])
+def test_deep_recursion_is_named_only_if_its_result_is_modelled(table, rules):
+    recursive = "def last(a, b, n):\n    return last(a, b, n - 1) if n else b\n"
+    source = START + BOTH + recursive + "print(last(dirty, df, 5))\n" + modelled(table)
+    assert [finding.rule for finding in check_source(source)] == rules

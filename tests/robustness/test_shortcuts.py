@@ -1,4 +1,4 @@
-"""Shortcuts never change the findings: one result for like calls, and no analysis without ML."""
+"""Shortcuts never change the findings: shared results, widened loops, no analysis without ML."""
 
 import sys
 from itertools import islice
@@ -8,6 +8,7 @@ import pytest
 
 from leaklint import limits
 from leaklint.interpreter import reuse
+from leaklint.interpreter.repeats import Repeats
 from leaklint.project import relevance
 from tests.cases.reader import all_cases
 
@@ -86,6 +87,7 @@ PROGRAMS = {
 def without_shortcuts(files):
     with (
         patch.object(limits, "CALLS_BEFORE_REUSE", sys.maxsize),
+        patch.object(limits, "REPEATS_FUEL", sys.maxsize),
         patch.object(relevance, "may_hold_rows_out", return_value=True),
     ):
         return lint(files)
@@ -94,6 +96,12 @@ def without_shortcuts(files):
 def with_shortcuts(files):
     """The findings, and the shortcuts that were taken."""
     taken = set()
+    add = Repeats.add
+
+    def counted(repeats, *fuel):
+        add(repeats, *fuel)
+        taken.update(["widening"] * repeats.is_spent)
+
     likeness, may_hold_rows_out = reuse._likeness, relevance.may_hold_rows_out
 
     def compared(value):
@@ -107,6 +115,7 @@ def with_shortcuts(files):
 
     with (
         patch.object(reuse, "_likeness", compared),
+        patch.object(Repeats, "add", counted),
         patch.object(relevance, "may_hold_rows_out", judged),
     ):
         return lint(files), taken
@@ -135,3 +144,35 @@ def test_a_function_called_often_gives_the_same_findings(name):
     findings, taken = with_shortcuts(files)
     assert "reuse" in taken
     assert places(findings) == places(without_shortcuts(files))
+
+
+NAMES = [f"n{number}" for number in range(12)]
+FILL = "X[name] = X[name].fillna(X[name].mean())"
+# Each is a loop's header and body, what follows the loop, and the rules that it breaks.
+LOOPS = {
+    "a late name": (f"for name in {NAMES}", "if name == 'n11': X = X - X.mean()", MODEL, ["LK004"]),
+    "a late name, no leak": (f"for name in {NAMES}", "if name == 'n11': X = X - 1", MODEL, []),
+    "a late column": (f"for name in {NAMES}", FILL, f"X = X[['n11']]\n{MODEL}", ["LK002"]),
+    "another column": (f"for name in {NAMES}", FILL, f"X = X[['other']]\n{MODEL}", []),
+    "late data": ("for part in [1, 2, 3, 4, X]", "part -= X.mean()", MODEL, ["LK004"]),
+    "a carried value": ("while unknown()", "X = last; last = X - X.mean()", MODEL, ["LK004"]),
+    "a carried value, no leak": ("while unknown()", "X = last; last = X - 1", MODEL, []),
+    "late files": (
+        f"for name in {NAMES}",
+        "(X - X.mean() if name == 'n9' else X).to_csv(f'{name}.csv')",
+        f"X = pd.read_csv('n9.csv')\ny = X.pop('y')\n{MODEL}",
+        ["LK004"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_a_costly_loop_gives_the_same_findings(name):
+    header, body, after, rules = LOOPS[name]
+    before = "pass\n" * limits.FUEL_BEFORE_WIDENING + "last = X\n"
+    work = "    pass\n" * (limits.REPEATS_FUEL + 1)
+    files = {"case.py": f"{IMPORTS}{before}{header}:\n{work}    {body}\n{after}\n"}
+    findings, taken = with_shortcuts(files)
+    assert [finding.rule for finding in findings] == rules
+    assert places(findings) == places(without_shortcuts(files))
+    assert "widening" in taken or not rules

@@ -9,12 +9,15 @@ from leaklint.findings import Finding, TraceStep
 from leaklint.fix.marking import mark
 from leaklint.project.discovery import discover
 from leaklint.run.runner import run
+from leaklint.run.stores import FolderStore
 from leaklint.settings.declarations import Declarations
 
 
 @pytest.fixture
 def check():
-    def check(*paths, declarations=None, **options):
+    def check(*paths, declarations=None, cache_dir=None, **options):
+        if cache_dir:
+            options["store"] = FolderStore(cache_dir)
         files = discover([Path(path) for path in paths or "."], root=Path.cwd())
         return run(files, declarations or Declarations(), marker=mark, **options)
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from leaklint.run import cache
+from leaklint import limits
+from leaklint.fix.marking import mark
+from leaklint.run import checking, stores
 from leaklint.settings.declarations import Declarations
 
 FILES = {
@@ -64,13 +66,47 @@ def test_a_deleted_module_is_a_change(rerun):
 def test_other_settings_or_another_build_share_nothing(rerun, monkeypatch):
     assert rerun(declarations=Declarations(groups=("site",))) == EVERY_PROGRAM
     assert rerun(source_roots=[Path("lib")]) == EVERY_PROGRAM
-    monkeypatch.setattr(cache, "_build", lambda: "another")
+    monkeypatch.setattr(stores, "_build", lambda: "another")
     assert rerun() == EVERY_PROGRAM
 
 
-def test_unsaved_content_neither_uses_nor_displaces_saved_results(rerun):
-    assert rerun(overlay={Path("features.py"): b"x = 1"}) == ["features.py", "train.py"]
+def request(*paths, **options):
+    return checking.Request(paths=[Path(path) for path in paths], marker=mark, **options)
+
+
+def test_unsaved_content_neither_uses_nor_displaces_saved_results(rerun, analysed):
+    analysed.clear()
+    overlay = {Path("features.py").absolute(): b"x = 1"}
+    checking.check(request(".", overlay=overlay), use_cache=True)
+    assert sorted(analysed) == ["features.py", "train.py"]
     assert rerun() == []
+
+
+def test_a_process_that_lives_on_keeps_results_in_memory(tree, analysed):
+    tree(FILES)
+    memory = stores.MemoryStore()
+    for code, programs in [(b"learn()", 2), (b"learn()  # Soon.", 0), (b"other()", 2)]:
+        analysed.clear()
+        overlay = {Path("features.py").absolute(): code}
+        report = checking.check(request("features.py", overlay=overlay, memory=memory))
+        assert (len(analysed), bool(report.findings)) == (programs, code != b"other()")
+    assert not FOLDER.exists()
+
+
+def test_memory_drops_what_was_least_recently_used(monkeypatch):
+    monkeypatch.setattr(limits, "CACHE_IN_MEMORY", 4)
+    memory = stores.MemoryStore()
+    for key in "aab":
+        memory.write(key, b"12")
+    memory.read("a")
+    memory.write("c", b"34")
+    assert [memory.read(key) for key in "abc"] == [b"12", None, b"34"]
+
+
+def test_a_check_can_leave_out_the_programs_downstream(tree, analysed):
+    tree(FILES)
+    checking.check(request("features.py", downstream=False))
+    assert analysed == ["features.py"]
 
 
 @pytest.mark.parametrize(

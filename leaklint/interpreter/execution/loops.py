@@ -61,10 +61,10 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
     context.unrolled *= len(known) or 1
     alive = True
     for number, item in enumerate(known):
-        if repeats.are_costly(interp) and _only_settings(known[number:]):
+        if repeats.is_too_long and _only_settings(known[number:]):
             rest = interp.any_of(items.all[number:])
             break
-        if not (alive := repeats.run(interp, partial(iteration, item), again=number > 0)):
+        if not (alive := _metered(interp, partial(iteration, item), repeats, again=number > 0)):
             break
     if alive and rest is not None:
         context.open_loop = OpenLoop(breaks.mark.time, len(context.conditions))
@@ -75,6 +75,15 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
     context.loop, context.open_loop, context.loop_began, context.unrolled = outer
     context.nodes_before_loop = before
     return breaks.arrive(interp, alive)
+
+
+def _metered(interp: Interpreter, iteration: Block, repeats: Repeats, *, again: bool) -> bool:
+    before, kept = interp.fuel_used, len(interp.graph.kept)
+    alive = iteration()
+    repeats.writes_data |= len(interp.graph.kept) > kept
+    if again:
+        repeats.add(interp.fuel_used - before, interp.spent + interp.fuel_used)
+    return alive
 
 
 def _most_iterations(interp: Interpreter, items: Sequence[Value]) -> int:
@@ -105,8 +114,8 @@ def _to_fixed_point(interp: Interpreter, iteration: Block, repeats: Repeats) -> 
     while iterations < (1 if repeating else limits.FIXED_POINT_ITERATIONS):
         iterations += 1
         mark = interp.heap.mark()
-        alive = repeats.run(interp, iteration, again=iterations > 1)
-        if not alive or repeats.are_spent(interp) or interp.heap.settled(mark):
+        alive = _metered(interp, iteration, repeats, again=iterations > 1)
+        if not alive or repeats.is_spent or interp.heap.settled(mark):
             break
         interp.context.repeating = True
     interp.context.repeating = repeating

@@ -41,7 +41,7 @@ class Allowance:
         """Whether to follow a call, which may count against the allowance."""
         interp = call.interp
         caller = interp.frame.function if interp.frame else function
-        if interp.entry in (function.cell.path, caller.cell.path) or interp.unit in interp.needed:
+        if interp.entry in (function.cell.path, caller.cell.path) or interp.is_needed:
             return True
         if interp.spent + interp.fuel_used < interp.fuel_in_full:
             return True

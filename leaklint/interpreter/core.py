@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from leaklint.dataflow.rows import LoopCounter
+    from leaklint.findings import Place
     from leaklint.interpreter.execution.classes import Class
     from leaklint.interpreter.execution.functions import Frame, Function
     from leaklint.interpreter.execution.imports import Module
@@ -106,8 +107,9 @@ class Interpreter:
         self.for_definitions = Allowance()
         """Covers the decorators, defaults and class bodies of all imported modules."""
         self.deferred: list[DeferredCall] = []
-        self.needed: set[Site] = set()
-        """The units in which no call is deferred, as the first pass has shown that one matters."""
+        self.needed: set[Place] = set()
+        """The units in which no call is deferred, as an earlier pass has shown that one matters."""
+        self.is_needed = False
         self.fuel_in_full = 0
         """No call is deferred until this much fuel has been used."""
         self.call_caches: dict[ast.AST, CallCache] = {}

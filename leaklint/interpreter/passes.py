@@ -8,9 +8,8 @@ from leaklint import limits
 from leaklint.dataflow.events import Learn, Predict, Split, Train
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import Node
-from leaklint.dataflow.site import Site
+from leaklint.findings import Place
 from leaklint.interpreter import programs
-from leaklint.interpreter.allowance import DeferredCall
 from leaklint.interpreter.core import Interpreter
 from leaklint.interpreter.uncalled import run_uncalled
 from leaklint.interpreter.values.contents import tables_held
@@ -26,7 +25,7 @@ AnyInterpreter = TypeVar("AnyInterpreter", bound=Interpreter)
 def interpret(
     libraries: LibraryModels, project: Project, cells: list[Cell], kind: type[AnyInterpreter]
 ) -> AnyInterpreter:
-    def one_pass(needed: set[Site], fuel_in_full: int) -> AnyInterpreter:
+    def one_pass(needed: set[Place], fuel_in_full: int) -> AnyInterpreter:
         interp = kind(libraries.afresh(), project, cells[0])
         interp.needed, interp.fuel_in_full = needed, fuel_in_full
         programs.run_top_level(interp, cells)
@@ -41,20 +40,21 @@ def interpret(
         and any(map(interp.graph.all, (Learn, Train, Split)))
     ):
         # It may leak, so take no shortcut.
-        interp = one_pass({each.within for each in _overdue(interp)}, limits.SMALL_PROGRAM_FUEL)
-    while overdue := {each.within for each in _overdue(interp)}:
+        interp = one_pass(_overdue(interp), limits.SMALL_PROGRAM_FUEL)
+    while overdue := _overdue(interp):
         interp = one_pass(interp.needed | overdue, interp.fuel_in_full)
     return interp
 
 
-def _overdue(interp: Interpreter) -> list[DeferredCall]:
-    """The calls that took or gave something which the program then split or modelled."""
+def _overdue(interp: Interpreter) -> set[Place]:
+    """The units with a deferred call that took or gave something which was split or modelled."""
     modelled = _modelled(interp.graph) if interp.deferred else set()
     if not modelled:
-        return []
+        return set()
     values = {value for each in interp.deferred for value in each.values}
     telling = {v for v in values if any(modelled.intersection(t.nodes) for t in tables_held(v))}
-    return [each for each in interp.deferred if not telling.isdisjoint(each.values)]
+    units = {each.within for each in interp.deferred if not telling.isdisjoint(each.values)}
+    return {unit.span().place for unit in units}
 
 
 def _modelled(graph: Graph) -> set[Node]:
@@ -77,11 +77,6 @@ def _modelled(graph: Graph) -> set[Node]:
 def _may_evaluate(predict: Predict) -> bool:
     """Whether the rows are more than what a class's `fit` and `predict` were each tried on."""
     sources = predict.rows.sources
-    return any(
-        train.rows is not predict.rows
-        and (
-            train.rows.sources & sources
-            or any(s.provenance in ("table", "example") for s in sources)
-        )
-        for train in predict.trains
-    )
+    was_read = any(each.provenance in ("table", "example") for each in sources)
+    trained = {train.rows for train in predict.trains} - {predict.rows}
+    return any(was_read or rows.sources & sources for rows in trained)

@@ -112,6 +112,7 @@ def bounded(interp: Interpreter, site: Site, work: Callable[[], object]) -> None
         0,
         min(limits.STATEMENT_FUEL, limits.PROGRAM_FUEL - interp.spent),
     )
+    interp.is_needed = bool(interp.needed) and site.span().place in interp.needed
     interp.heap.begin_statement()
     scope = interp.scope
     try:

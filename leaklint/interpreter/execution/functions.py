@@ -18,6 +18,7 @@ from leaklint.interpreter.core import Interpreter
 from leaklint.interpreter.reuse import CallCache
 from leaklint.interpreter.scope import Scope
 from leaklint.interpreter.values.base import (
+    NEVER,
     NONE,
     Call,
     Const,
@@ -27,10 +28,12 @@ from leaklint.interpreter.values.base import (
     Value,
     opaque,
 )
+from leaklint.interpreter.values.contents import tables_held
 from leaklint.interpreter.values.data import Data
 from leaklint.interpreter.values.mappings import dict_of
 from leaklint.interpreter.values.sequences import Seq, extend
 from leaklint.interpreter.values.unions import not_none
+from leaklint.source.names import mentions
 
 if TYPE_CHECKING:
     from leaklint.interpreter.execution.classes import Class
@@ -86,9 +89,13 @@ class Function(Value):
         if (cache := interp.call_caches.get(self.syntax)) is None:
             cache = interp.call_caches[self.syntax] = CallCache()
             interp.project.note_function(self.identity)
+        if cache.only_raises and not any(map(tables_held, call.values)):
+            return _raised(interp)
         if cache.active >= limits.RECURSIVE_CALLS:
             return interp.libraries.unknown_call(call, self)
         result = cache.result(call, self.scope, lambda: self._run(call, cache))
+        if cache.only_raises:
+            return _raised(interp)
         return not_none(result) if call.optional is None else result
 
     def _run(self, call: Call, cache: CallCache) -> Value:
@@ -122,8 +129,11 @@ class Function(Value):
         result = frame.yielded or (
             interp.one_of(frame.results, frame.exits.branch) if frame.results else NONE
         )
-        if not frame.results and not frame.yielded and _is_stub(self.syntax):
-            result = interp.libraries.unknown_call(call, self)
+        if not frame.results and not frame.yielded:
+            if _is_stub(self.syntax):
+                result = interp.libraries.unknown_call(call, self)
+            else:
+                cache.only_raises = _only_raises(self.syntax)
         interp.cell, interp.syntax, interp.scope, interp.frame, interp.stack = place
         context.loop, context.handlers, context.guard = around
         if flag is not None:
@@ -240,6 +250,22 @@ def _is_stub(node: FunctionNode) -> bool:
         or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
         for line in body
     )
+
+
+def _only_raises(node: FunctionNode) -> bool:
+    """Whether it reports an error, as a helper of validators does, and so never returns."""
+    last = node.body[-1] if isinstance(node.body, list) else None
+    return (
+        isinstance(last, ast.Raise)
+        and "NotImplementedError" not in mentions(last)
+        and not any(isinstance(each, ast.Return | ast.Yield) for each in ast.walk(node))
+    )
+
+
+def _raised(interp: Interpreter) -> Value:
+    if interp.context.handlers is not None:
+        interp.context.handlers.take(interp)
+    return NEVER
 
 
 def define(interp: Interpreter, node: FunctionNode) -> Function:

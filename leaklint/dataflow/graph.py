@@ -46,6 +46,8 @@ class Graph:
         self.nodes: list[Node] = []
         self.kept: list[Table] = []
         """Data that the program writes, returns from an entry point or holds at its end."""
+        self.saved: set[Table] = set()
+        """Those that it writes."""
         self.used = 0
         """The taint bits of everything that is printed, saved or passed to unknown code."""
         self.drawn = 0

@@ -54,6 +54,7 @@ class Changes(TypedDict, total=False):
     base: Rows | None
     term: Term
     mask: Mask | None
+    complete: frozenset[Node]
 
 
 @dataclass(slots=True, eq=False)
@@ -79,17 +80,18 @@ class Table:
     term: Term = None
     """Equal for equal expressions, so that two tests of the same thing are seen to be one."""
     mask: Mask | None = None
+    complete: frozenset[Node] = frozenset()
+    """The columns that surely have no missing value. It is forgotten unless it is passed on."""
 
     def but(self, **changes: Unpack[Changes]) -> Table:
-        table = self.with_columns(self.columns, term=self.term)
-        table.mask = self.mask
+        table = self.with_rows(self.rows)
         for name, value in changes.items():
             setattr(table, name, value)
         return table
 
     def with_rows(self, rows: Rows) -> Table:
         table = self.with_columns(self.columns, term=self.term)
-        table.rows, table.mask = rows, self.mask
+        table.rows, table.mask, table.complete = rows, self.mask, self.complete
         return table
 
     def with_columns(self, columns: Columns, form: Form | None = None, term: Term = None) -> Table:
@@ -128,6 +130,13 @@ class Table:
     def is_unknown(self) -> bool:
         """Whether there is no evidence that this is data."""
         return self.form is Form.UNKNOWN and not (self.rows.divided or self.per_row or self.taint)
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.complete) and all(
+            (node.kind is Kind.COLUMN and node.parents[0] in self.complete) or node in self.complete
+            for node in self.columns.nodes
+        )
 
     @property
     def blank(self) -> bool:

@@ -20,16 +20,18 @@ if TYPE_CHECKING:
 class Exits:
     """The heap states of the jumps, such as `return` or `break`, that share one target."""
 
-    __slots__ = ("branch", "mark", "states")
+    __slots__ = ("branch", "mark", "states", "tests_bound")
 
     def __init__(self, interp: Interpreter) -> None:
         self.mark = interp.heap.mark()
         self.states: list[State] = []
+        self.tests_bound = False
         self.branch: Branch | None = None
         """Set once the states are joined, with an outcome for each."""
 
     def take(self, interp: Interpreter) -> None:
         self.states.append(interp.heap.changes(self.mark))
+        self.tests_bound |= any(last.branch.tests_bound for last in interp.context.conditions[-1:])
 
     def arrive(
         self, interp: Interpreter, fell_through: bool, dead: Collection[Variable] = ()
@@ -44,6 +46,7 @@ class Exits:
                 state.pop(variable, None)
         interp.heap.undo(self.mark)
         self.branch = Branch()
+        self.branch.tests_bound = self.tests_bound
         interp.heap.merge(interp, self.mark, as_alternatives(self.states, self.branch))
         return True
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Hashable
+from copy import copy
 from itertools import count
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -103,6 +104,7 @@ class Heap:
         slots: State = {}
         for state, _ in states:
             slots |= state
+        before = {slot: slot.content for slot in slots if slot.born < mark.time}
         for slot in sorted(slots, key=attrgetter("joins_first"), reverse=True):
             if slot.born < mark.time:
                 contents = [
@@ -113,4 +115,20 @@ class Heap:
                     (state[slot], condition) for state, condition in states if slot in state
                 ]
             alike = len({id(content) for content, _ in contents}) == 1
+            if not alike and slot in before and all(_is_container(each) for each, _ in contents):
+                # A list that a path fills and then replaces must not bring those items along.
+                contents = [
+                    (_holding(each, state.get(each, before[each])) if each in before else each, c)
+                    for (each, c), (state, _) in zip(contents, states, strict=True)
+                ]
             self.write(slot, contents[0][0] if alike else slot.join(interp, contents))
+
+
+def _is_container(content: object) -> bool:
+    return getattr(content, "is_container", False)
+
+
+def _holding(slot: Slot[T], content: T) -> Slot[T]:
+    twin = copy(slot)
+    twin.content = content
+    return twin

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, reduce
 from operator import attrgetter, or_
 
@@ -236,6 +237,7 @@ class Boundaries:
                     Use(table, "kept", None, side != 0, one_column and bool(table.columns.only))
                 )
         uses += self._named_sides.get(partition, ())
+        uses = _without_unsaved_columns(uses, self._graph.saved)
         for number in range(1, split.sides):
             by_rows: dict[Rows, list[Use]] = defaultdict(list)
             for use in uses:
@@ -390,6 +392,20 @@ class Boundaries:
             }:
                 kept[partition].append(table)
         return kept
+
+
+def _without_unsaved_columns(uses: list[Use], files: set[Table]) -> list[Use]:
+    """A column that both sides are saved without, such as bins to stratify by, is no predictor."""
+    saved = [use for use in uses if use.role == "kept" and use.table in files]
+    saved = [use for use in saved if not use.table.columns.only]
+
+    def narrowed(use: Use) -> Use:
+        columns = use.table.columns
+        gone = [k for k in columns.named if not any(s.table.columns.may_have(k) for s in saved)]
+        is_same = columns.only or not gone
+        return use if is_same else replace(use, table=use.table.with_columns(columns.drop(gone)))
+
+    return [*map(narrowed, uses)] if len({use.on_held_side for use in saved}) == 2 else uses
 
 
 def _other_side(rows: Rows, partition: Partition, side: int) -> Rows:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from leaklint.dataflow.nodes import Node
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
     NONE,
@@ -57,7 +58,18 @@ _FORMS = {
     "ndarray": Form.ARRAY,
 }
 _DATA_CLASSES = (*_FORMS, "Tensor", "Expr")
+_MAKE_NO_GAPS = frozenset(
+    """copy drop drop_duplicates dropna fillna head query rename reset_index sample set_index
+    sort_index sort_values""".split()  # noqa: SIM905
+)
 _GENERATORS = ("default_rng", "RandomState", "Random")
+
+
+def _with_complete(result: Value, complete: frozenset[Node]) -> Value:
+    """Most models ignore missing values, which a call such as `merge` or `to_numeric` may add."""
+    if type(result) is Data and result.content.complete != complete:
+        result.content = result.content.but(complete=complete)
+    return result
 
 
 class Libraries:
@@ -110,7 +122,7 @@ class Libraries:
             result = handler(call, last)
             if type(out := call.keywords.get("out")) is Data and type(result) is Data:
                 call.interp.heap.write(out, result.content)
-            return result
+            return _with_complete(result, frozenset())
         if last in _GENERATORS:
             return call.interp.external(module)
         if last == "fit" and name.startswith("scipy.stats."):
@@ -163,6 +175,8 @@ class Libraries:
     def data_method(self, call: Call, data: Data, name: str) -> Value:
         if data.content.is_unknown and (path := path_method(call, data, name)) is not None:
             return path
+        if name in ("decode", "encode") and data in self.state.texts:
+            return data
         if data.content.form in (Form.UNKNOWN, Form.TABLE) and name not in ("to", "cuda"):
             if (result := unknown.unknown_method(call, data, name)) is not None:
                 return result
@@ -177,7 +191,12 @@ class Libraries:
         if name.endswith("_") and name not in METHODS and name[:-1] in METHODS:
             return storing.in_place(call.interp, data, data.method(call, name[:-1]))  # PyTorch's.
         handler = METHODS.get(name)
-        return unknown.unknown_call(call, data) if handler is None else handler(call, data, name)
+        if handler is None:
+            return unknown.unknown_call(call, data)
+        before, result = data.content.complete, handler(call, data, name)
+        if name in _MAKE_NO_GAPS and type(result) is Data:
+            return _with_complete(result, before | result.content.complete)
+        return result if name == "pipe" else _with_complete(result, frozenset())
 
     is_library = staticmethod(names.is_library)
     opaque_attribute = staticmethod(rowless.opaque_attribute)

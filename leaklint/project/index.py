@@ -34,6 +34,10 @@ _READ_CALL = re.compile(
     r"""((?:read\w{0,40}|load\w{0,40}|scan_\w{1,40}|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
     r"""(?:[\w.]+\(|[\w.]+\s*[+/,]\s*|[rf]?(?:"[^"\n]*"|'[^'\n]*')\s*[+/]?\s*){1,8})"""
 )
+_UPLOAD_CALL = re.compile(r"\.(?:upload_f\w{1,20}|put_object)\(|\.put\(\s*Body")
+_LOG_CALL = re.compile(r"log_\w{1,40}\(|Artifact\(")
+_ARTIFACT = re.compile(r"(?:[\w.*-]+/){0,2}(\w[\w.*-]*)(?::[\w*-]+)?")
+_TAKES_STEM = re.compile(r"""\.stem\b|splitext|with_suffix|(?:split|replace)\(['"]\.""")
 _SETTINGS_CALL = re.compile(r"json\.loads?\(")
 _SETTINGS_PACKAGES = frozenset(
     """box configparser dvc dynaconf hydra kedro omegaconf ruamel toml tomli tomllib tomlkit
@@ -80,12 +84,15 @@ def index_entry(code: str) -> IndexEntry:
     code = _COMMENT_LINE.sub("", "\n" + code)
     calls = list(_WRITE_CALL.finditer(code))
     writes_unnamed = any(not call[1] for call in calls) or "from kedro" in code
+    has_artifacts = "wandb" in code
+    writes_unnamed |= bool(_UPLOAD_CALL.search(code) or (has_artifacts and _LOG_CALL.search(code)))
     is_plain = not writes_unnamed and all(call[0].startswith("to_") for call in calls)
     is_plain &= "to_sql" not in code
     written = _file_names("\n".join(call[1] or call[0] for call in calls), in_call=True)
     pieces = _READ_CALL.split(_WRITE_CALL.sub(_without_path, code) if calls else code)
     tables = {f"{name.lower()}.table" for name in _TABLE.findall(code)} if "_sql" in code else set()
     undecided = _file_names(" ".join(pieces[::2])) | tables
+    undecided |= _artifact_names(code) if has_artifacts else set()
     written |= tables if "to_sql" in code else set()
     names = undecided | written
     imports = _imports(code)
@@ -118,6 +125,12 @@ def _loaded(code: str, packages: set[str]) -> set[str]:
             if loads and _MODULE_NAME.fullmatch(name := _FIELD.sub("*", literal)):
                 found.add(f"{name}*" if name.endswith(".") else name)
     return found
+
+
+def _artifact_names(code: str) -> set[str]:
+    """An artifact's name needs no suffix, and may come with a project and a version."""
+    found = (_ARTIFACT.fullmatch(_FIELD.sub("*", each)) for each in _literals(_KEY.sub("", code)))
+    return {each[1] for each in found if each}
 
 
 def _without_path(call: re.Match[str]) -> str:
@@ -178,6 +191,8 @@ def _file_names(code: str, *, in_call: bool = False) -> set[str]:
             # A leading separator suggests a concatenation: `name + "_clean.csv"`.
             names.add("*" * name.startswith(("_", "-")) + name)
     words = names | _literals(_KEY.sub("", code)) if suffixes else set()
+    if suffixes and _TAKES_STEM.search(code):
+        words |= {name.partition(".")[0] for name in names}
     stems = filter(_WORD.fullmatch, words)
     return names | {f"{stem}.{suffix}" for stem in stems for suffix in suffixes}
 

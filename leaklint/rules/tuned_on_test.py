@@ -28,7 +28,9 @@ def check(program: Program) -> Iterator[Violation]:
     def held_out_scores(choice: Node) -> list[Score]:
         """The test scores behind a choice, one per site and rows, without validation scores."""
         scores = (
-            each for each in _scores_behind(choice) if not evaluations.keys().isdisjoint(each.predictions)
+            each
+            for each in _scores_behind(choice)
+            if not evaluations.keys().isdisjoint(each.predictions)
         )
         distinct = {(each.site, each.rows): each for each in reversed(list(scores))}.values()
         return [each for each in distinct if not tests.follow(each, choice)]

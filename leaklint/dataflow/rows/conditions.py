@@ -18,7 +18,7 @@ class Equality(NamedTuple):
 class Branch:
     """An `if`, a `try` or any other choice between paths. A run takes one of its outcomes."""
 
-    __slots__ = ("_outcomes", "alternates", "equality", "serial", "writes_data")
+    __slots__ = ("_outcomes", "alternates", "equality", "serial", "tests_bound", "writes_data")
 
     def __init__(self) -> None:
         self.serial = now()
@@ -26,6 +26,8 @@ class Branch:
         """Its test, if an equality: `mode == "a"` and `mode == "b"` exclude each other."""
         self.alternates = False
         """It tests a loop counter's remainder, as `i % 5 == 0` does, and so takes every nth row."""
+        self.tests_bound = False
+        """It asks whether a value lies above or below a bound, as a cap does."""
         self.writes_data = False
         """It saves data, which a run in another mode may read. So it excludes no other branch."""
         self._outcomes: dict[int, PathCondition] = {}

@@ -69,9 +69,19 @@ def _strands_overlap(big: Strand, small: Strand) -> bool:
     own = small.cuts - big.cuts
     return all(
         _implied(cut, small)
-        or (cut.is_uniform and all(_independent(cut, other) for other in own))
+        or (_thins(cut, own) and all(_independent(cut, other) for other in own))
         or any(_intervals_meet(cut, other) for other in own)
         for cut in big.cuts - small.cuts
+    )
+
+
+def _thins(cut: Cut, own: frozenset[Cut]) -> bool:
+    """Some of a random draw have a value in any column, unless they were picked for their gaps."""
+    return cut.is_uniform or (
+        cut.tests_missing
+        and not cut.side
+        and any(each.partition.kind is PartitionKind.RANDOM for each in own)
+        and not any(each.tests_missing and each.side for each in own)
     )
 
 
@@ -82,7 +92,8 @@ def _independent(cut: Cut, other: Cut) -> bool:
     if mine is theirs or (mine.seed and theirs.seed and mine.seed.may_repeat(theirs.seed)):
         return False
     # A later unknown subset may have been derived from this cut.
-    return not (theirs.kind is PartitionKind.UNKNOWN and theirs.serial > mine.serial)
+    is_later = theirs.kind is PartitionKind.UNKNOWN and theirs.serial > mine.serial
+    return not is_later or (theirs.cleans and mine.cleans)
 
 
 def _implied(cut: Cut, strand: Strand) -> bool:

@@ -86,6 +86,8 @@ class Partition:
     of_groups: bool = False
     """It divided a list of groups, and so keeps each group on one side."""
     of_shuffled: bool = False
+    cleans: bool = False
+    """It drops gaps or duplicates, though what it keeps of each part may not be known."""
     next_fold: Partition | None = None
     """The partition of the next fold, which holds out rows that this one trains on."""
     serial: int = field(default_factory=now)

@@ -130,15 +130,14 @@ class Rows:
         self, kind: PartitionKind, key: Hashable = None, of_one_column: bool = False
     ) -> Rows:
         """Apply a partition that has only one side, such as a sort. Equal keys give equal rows."""
-        if (
-            kind in (PartitionKind.CLEANING, PartitionKind.DISTINCT)
-            and self.joined
-            and not of_one_column
-        ):
+        cleans = kind in (PartitionKind.CLEANING, PartitionKind.DISTINCT)
+        if cleans and self.joined and not of_one_column:
             kind = PartitionKind.UNKNOWN  # Cleaning can drop a whole part of a concatenation.
         if self.cut and self.cut.partition.kind is kind and self.cut.partition.key == key:
             return self
-        return self.take(self._partition(kind, key).side())
+        partition = self._partition(kind, key)
+        partition.cleans = cleans
+        return self.take(partition.side())
 
     def part(self, label: Hashable) -> Rows:
         """The rows of a member of an unknown value. Two members may be the sides of a split."""

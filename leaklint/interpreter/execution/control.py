@@ -50,6 +50,9 @@ def fork_on(interp: Interpreter, test: Value, *paths: Callable[[], Value | None]
         case "==", Nested(term=("%", SymbolicInt() as place, _)), _:
             branch = interp.branch_on(key)
             branch.alternates = bool(place.counters)
+        case "<" | "<=" | ">" | ">=", _, _:
+            branch = interp.branch_on(key)
+            branch.tests_bound = True
         case _:
             branch = interp.branch_on(key)
     return interp.fork(

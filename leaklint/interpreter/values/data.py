@@ -156,6 +156,7 @@ def join_tables(interp: Interpreter, guarded: Guarded[Table]) -> Table:
         chosen_at=first.chosen_at,
         by=first.by,
         base=next((table.base for table in tables if table.base), None),
+        complete=first.complete.intersection(*(table.complete for table in tables)),
     )
 
 

@@ -151,9 +151,9 @@ def _join_data(interp: Interpreter, data: Guarded[Data], simple: Sequence[Value]
     # Row by row, imputation looks like a statistic that replaces a value on one branch.
     if table.per_row:
         by_group = (each for each, condition in data if (each, condition) not in own)
-        stand_in = apply_learned(
-            interp, history_of(interp, [*simple, *by_group]), table.rows, "fill"
-        )
+        caps = all(condition and condition.branch.tests_bound for _, condition in own)
+        history = history_of(interp, [*simple, *by_group])
+        stand_in = apply_learned(interp, history, table.rows, "values" if caps else "fill")
     else:
         stand_in = history_of(interp, simple)
     first = own[0][0]

@@ -139,7 +139,8 @@ def take_columns(interp: Interpreter, table: Table, key: Value) -> Table:
         if any(isinstance(label, Position) for label in labels):
             selection = merge_history(interp, table.selection, history)
     term = chosen.only or ("columns", columns, key.key())
-    return table.with_columns(chosen, form, term).but(selection=selection, chosen_at=interp.site())
+    taken = table.with_columns(chosen, form, term)
+    return taken.but(selection=selection, chosen_at=interp.site(), complete=table.complete)
 
 
 def _may_be_any(columns: Columns, labels: list[Label]) -> bool:

@@ -69,6 +69,8 @@ def _is_missing(value: Value | None) -> bool:
 @method("isnan isna isnull is_null is_nan isNull notna notnull is_not_null is_not_nan isNotNull")
 def _test_missing(call: Call, data: Data, name: str) -> Value:
     table = assume_data(data)
+    if table.per_row and table.columns.only and table.is_complete:
+        return Const("not" in name.lower())
     mask = missing(call.interp, table)
     # A missingness flag reveals nothing of the value itself.
     only = table.columns.only
@@ -89,13 +91,30 @@ def _test_missing_function(call: Call, name: str) -> Value:
 def _fill(call: Call, data: Data, name: str) -> Value:
     interp, table = call.interp, assume_data(data)
     value, strategy = call.get(0, "value", "other") or NONE, call.constant(1, "method", "strategy")
+    if name == "fillna" and table.is_complete:
+        return result(call, data, table)
     if strategy in _NEIGHBOURS:
         return _from_neighbours(call, data, str(strategy))
     if strategy in ("mean", "min", "max"):
         return Data(self_applied(interp, table, name, "values", "fill"))
     if subset := labels_in(call.get(1, "subset")):
         value = Map({label: (Const(label), value) for label in subset})
-    return result(call, data, _filled(interp, table, value, "fill"))
+    if name == "fillna" and type(value) is Map and table.form is Form.FRAME and table.complete:
+        entries = value.content.items()
+        value = Map({k: e for k, e in entries if not take_columns(interp, table, e[0]).is_complete})
+    filled = _filled(interp, table, value, "fill")
+    if name == "fillna" and table.form is Form.SERIES and _fills_every_gap(call, value):
+        filled = filled.but(complete=frozenset(filled.columns.nodes))
+    return result(call, data, filled)
+
+
+def _fills_every_gap(call: Call, value: Value) -> bool:
+    """Whether a fill is by one value. What is learned by group may have none for some rows."""
+    node = value.node if type(value) is Statistic else None
+    is_average = isinstance(node, Learn) and node.what in ("mean", "median") and not node.by
+    return (is_average or (type(value) is Const and value.value is not None)) and not call.get(
+        None, "limit"
+    )
 
 
 def _filled(interp: Interpreter, table: Table, value: Value, effect: Effect) -> Table:
@@ -304,7 +323,15 @@ def _drop_missing(call: Call, data: Data, name: str) -> Value:
             )
             table = table.but(selection=merge_history(interp, table.selection, choice))
         return result(call, data, table)
-    labels = labels_in(call.get(None if name == "dropna" else 0, "subset"))
+    labels = labels_in(subset := call.get(None if name == "dropna" else 0, "subset"))
+    if (
+        name == "dropna"
+        and not call.args
+        and call.constant(None, "how", "thresh", default="any") == "any"
+    ):
+        tested = table if subset is None else take_columns(interp, table, subset)
+        if subset is None or (labels and tested.columns.listed):
+            table = table.but(complete=table.complete.union(tested.columns.nodes))
     if labels and len(labels) == 1:
         present = missing(interp, take_columns(interp, table, Const(labels[0]))).opposite
         return result(call, data, table.with_rows(table.rows.take_all(present)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.events import Written
@@ -14,6 +15,7 @@ from leaklint.interpreter.api import (
     Call,
     Const,
     Data,
+    External,
     Interpreter,
     Items,
     Map,
@@ -78,6 +80,7 @@ class Groups(Value):
         if name in _AGGREGATES:
             counts = name in ("size", "len")
             columns = Columns({None: self.keys[0]}) if counts else table.columns
+            columns = columns.map(partial(self.read_by, Const(name)))
             series = counts or table.form is not Form.FRAME
             return self.summary(interp, columns, name, Form.SERIES if series else Form.FRAME)
         if name == "get_group" and type(key := call.get(0, "name")) is Const:
@@ -94,6 +97,11 @@ class Groups(Value):
                 table.with_columns(Columns({None: interp.add_node(Kind.OPAQUE, ())}), Form.SERIES)
             )
         return _ungrouped(self.member.method(call, name))
+
+    def read_by(self, how: Value | None, column: Node) -> Node:
+        """What an aggregate reads. A count reads none of the values of the column it is given."""
+        name = how.name.rpartition(".")[2] if isinstance(how, External) else constant(how)
+        return self.keys[0] if name in ("count", "size", "len") else column
 
     def _by_group(self, call: Call, how: Value, broadcast: bool) -> Value:
         interp, table, further = call.interp, self.table, call.args[1:]
@@ -126,11 +134,15 @@ class Groups(Value):
         named: dict[Label, Node] = {}
         for name, value in call.keywords.items():
             pair = value.content.known if type(value) is Seq else ()
-            named[name] = columns.get(interp, pair[0].key()) if pair else columns.node(interp)
+            column = columns.get(interp, pair[0].key()) if pair else columns.node(interp)
+            named[name] = self.read_by(pair[-1] if pair else value, column)
         if type(how) is Map and how.complete:
-            columns = columns.select(interp, how.content)
+            entries = how.content.items()
+            columns = Columns({k: self.read_by(f, columns.get(interp, k)) for k, (_, f) in entries})
         elif type(how) is Seq and columns.only:
-            named = dict.fromkeys((item.key() for item in how.content.all), columns.only)
+            named = {item.key(): self.read_by(item, columns.only) for item in how.content.all}
+        else:
+            columns = columns.map(partial(self.read_by, how))
         series = self.table.form is not Form.FRAME and not named
         columns = Columns(named) if named else columns
         return self.summary(interp, columns, "agg", Form.SERIES if series else Form.FRAME)
@@ -231,6 +243,7 @@ def _pivoted(call: Call, data: Data, name: str, written: Written) -> Value:
     columns = grouped.table.columns
     if name == "pivot":  # `pivot` only reshapes, and never aggregates.
         return grouped.one_row_each(Columns.open(columns.mixed(interp, Kind.OPAQUE)), Form.FRAME)
+    columns = columns.map(partial(grouped.read_by, call.get(3, "aggfunc")))
     pivoted = grouped.summary(interp, columns, name, Form.FRAME, written).content
     if call.get(2, "columns") is None and pivoted.columns.only:
         return Data(pivoted)

@@ -124,6 +124,11 @@ def _named(interp: Interpreter, table: Table, naming: Table) -> Table:
 
 def masked(interp: Interpreter, table: Table, mask: Mask, naming: Table) -> Table:
     taken = table.with_rows(_marked_parts(table.rows, mask) or table.rows.take_all(mask.cuts))
+    # A frame as a mask drops no row, and leaves gaps.
+    present = (cut.partition.key for cut in mask.cuts if cut.tests_missing and not cut.side)
+    tested = (test.subject for test in present if isinstance(test, Comparison))
+    complete = table.complete.union(each for each in tested if isinstance(each, Node))
+    taken.complete = frozenset() if naming.form is Form.FRAME else complete
     history = naming.columns.node(interp) if naming.columns.taint else None
     return filtered(interp, taken, history, *mask.cuts)
 

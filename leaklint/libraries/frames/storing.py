@@ -182,7 +182,9 @@ def with_columns_set(interp: Interpreter, table: Table, key: Value, value: Value
         label: interp.add_node(Kind.ASSIGN, tuple(filter(None, (node, choice))), table.rows, label)
         for label, node in zip(labels, nodes, strict=True)
     }
-    return table.with_columns(table.columns.put(interp, changes))
+    is_complete = given and given.rows is table.rows and given.is_complete
+    complete = table.complete.union(changes.values()) if is_complete else table.complete
+    return table.with_columns(table.columns.put(interp, changes)).but(complete=complete)
 
 
 def _is_other_side(given: Rows, rows: Rows) -> bool:

@@ -26,7 +26,15 @@ from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.tables import keyed_source
 from leaklint.libraries.handlers import function, method
 from leaklint.libraries.io.paths import database_table, places, written_end
-from leaklint.libraries.io.storage import OpenFile, last_written, note_lost_writer, path_of, write
+from leaklint.libraries.io.storage import (
+    OpenFile,
+    file_behind,
+    last_written,
+    note_lost_writer,
+    path_of,
+    write,
+)
+from leaklint.libraries.state import model_state
 
 _PATH_NAMES = ("filepath_or_buffer", "path", "path_or_buf", "source", "file", "fname", "filename")
 _WHOLE_TABLE = re.compile(r'\s*(?:select\s+\*\s+from\s+)?(?:\w+\.)?"?(\w+)"?[\s;]*', re.IGNORECASE)
@@ -36,6 +44,20 @@ _PART_NAMES = ("sheet_name", "key", "nrows", "skiprows", "n_rows", "max_rows", "
 @function("builtins gzip bz2 lzma io", "open")
 def _open(call: Call, name: str) -> Value:
     return OpenFile(call.argument(0, "file", "filename"), call.interp.site())
+
+
+@function("io", "StringIO BytesIO TextIOWrapper")
+def _buffer(call: Call, name: str) -> Value:
+    text = call.get(0, "initial_value", "initial_bytes", "buffer")
+    if text is None:
+        return _temporary_file(call, name)
+    interp = call.interp
+    return file_behind(interp, text) or interp.libraries.unknown_call(call, NONE)
+
+
+@function("tempfile", "NamedTemporaryFile TemporaryFile")
+def _temporary_file(call: Call, name: str) -> Value:
+    return OpenFile(Unknown(term=object()), call.interp.site())
 
 
 def _read(call: Call, path: Value, form: Form) -> Table:
@@ -101,6 +123,13 @@ def _load(call: Call, name: str) -> Value:
     )
 
 
+@function("pickle dill cloudpickle", "loads")
+def _load_bytes(call: Call, name: str) -> Value:
+    file = file_behind(call.interp, call.argument(0))
+    known = file and last_written(call.interp, file)
+    return known or call.interp.libraries.unknown_call(call, NONE)
+
+
 @function("PIL", "open")
 @function("cv2 matplotlib skimage imageio scipy", "imread")
 @function("keras", "load_img")
@@ -150,7 +179,13 @@ def _write_frame(call: Call, data: Data, name: str) -> Value:
     table, columns = data.content, call.get(None, "columns")
     written = Data(take_columns(call.interp, table, columns)) if columns else data
     write(call.interp, path := call.get(0, "excel_writer", *_PATH_NAMES), written)
-    return NONE if path else Data(written.content)
+    if path:
+        return NONE
+    text = Data(written.content)
+    if name in ("to_csv", "to_parquet", "write_csv"):
+        write(call.interp, buffer := _temporary_file(call, name), text)
+        model_state(call.interp).texts[text] = buffer
+    return text
 
 
 @method("to_sql")

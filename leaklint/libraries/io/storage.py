@@ -55,12 +55,17 @@ class OpenFile(Value):
     def key(self) -> Term:
         return self.path.key()
 
+    def attribute(self, interp: Interpreter, name: str) -> Value:
+        return self.path if name == "name" else interp.unknown()
+
     def method(self, call: Call, name: str) -> Value:
+        if name in ("decode", "encode"):
+            return self  # It stands for its own text, as `Path.read_text` gives it.
         result = call.interp.unknown()
-        if name == "read":
+        if name in ("read", "getvalue", "getbuffer"):
             model_state(call.interp).texts[result] = self
-        elif name == "write" and call.args and tables_in(call.args[0]):
-            write(call.interp, self, call.args[0])
+        elif name == "write" and call.args:
+            write_text(call.interp, self, call.args[0])
         return result
 
     def items(self, interp: Interpreter) -> Items:
@@ -69,6 +74,31 @@ class OpenFile(Value):
 
 def path_of(file: Value) -> Value:
     return file.path if isinstance(file, OpenFile) else file
+
+
+def file_behind(interp: Interpreter, text: Value) -> OpenFile | None:
+    """The file or the buffer whose whole contents a value is."""
+    file = model_state(interp).texts.get(text, text)
+    return file if isinstance(file, OpenFile) else None
+
+
+def write_text(interp: Interpreter, file: Value, text: Value) -> None:
+    """Write what was read from another file, or what a call such as `to_csv()` returned."""
+    if source := file_behind(interp, text):
+        text = last_written(interp, source) or NONE
+    if not all(table.is_unknown for table in tables_in(text)):
+        write(interp, file, text)
+
+
+def written_within(interp: Interpreter, folder: Value) -> dict[str, Value]:
+    """What this stage has written below a folder, by the rest of each path."""
+    state, found = model_state(interp), {}
+    top = places(interp, folder)[0]
+    for place, stage in state.written_at:
+        is_below = place.start == top.start and place.text.startswith(f"{top.text}/")
+        if is_below and stage == interp.stage:
+            found[place.text[len(top.text) + 1 :]] = state.written[place][stage].content or NONE
+    return found
 
 
 def _stem(path: Value) -> str:
@@ -89,6 +119,7 @@ def write(interp: Interpreter, file: Value | None, value: Value) -> Value:
     if name := path and _stem(path):
         interp.note_name(name, value)
     interp.graph.kept.extend(tables := tables_in(value))
+    interp.graph.saved.update(tables)
     for condition in interp.context.conditions if tables else ():
         condition.branch.writes_data = True
     if choice := interp.context.choice:
@@ -112,6 +143,8 @@ def last_written(interp: Interpreter, file: Value) -> Value | None:
     state, path = model_state(interp), path_of(file)
     candidates = places(interp, path)
     found = [(p, interp.stage) for p in candidates if (p, interp.stage) in state.written_at][:1]
+    if found and _is_download(state.written[found[0][0]][interp.stage]):
+        return None
     found = found or _written_by_others(interp, path, candidates)
     values = []
     for place, stage in found:
@@ -182,6 +215,12 @@ def _follows_split(file: Variable) -> bool:
     tables = tables_in(file.content or NONE)
     is_object = not tables and not is_none(file.content)
     return is_object or any(rows.is_side for table in tables for rows in table.rows.lineage())
+
+
+def _is_download(file: Variable) -> bool:
+    """Whether a file was written in pieces that unknown code gave. They are not its rows."""
+    sources = (each for table in tables_in(file.content or NONE) for each in table.rows.sources)
+    return _is_lost(file) and all(each.provenance == "unknown" for each in sources)
 
 
 def _is_lost(file: Variable) -> bool:

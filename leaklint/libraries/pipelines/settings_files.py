@@ -23,7 +23,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries.handlers import VALUES, FunctionHandler, function
 from leaklint.libraries.io.paths import places, written_end
-from leaklint.libraries.io.storage import OpenFile, path_of
+from leaklint.libraries.io.storage import OpenFile, file_behind, path_of
 from leaklint.libraries.pipelines.values import entries, from_data, to_data
 from leaklint.libraries.state import model_state
 from leaklint.project.configs.files import SETTINGS_WORDS, USUAL_NAME, Problem
@@ -73,7 +73,7 @@ def _find(interp: Interpreter, path: Value, kind: Format) -> str | None:
 
 def read(call: Call, file: Value, kind: Format, *, has_references: bool = False) -> Value:
     interp = call.interp
-    file = model_state(interp).texts.get(file, file)
+    file = file_behind(interp, file) or file
     path = path_of(file)
     if type(path) is UnionValue:
         return path.each(interp, lambda one: read(call, one, kind, has_references=has_references))
@@ -95,7 +95,7 @@ def _parser(kind: Format) -> FunctionHandler:
     def parse(call: Call, name: str) -> Value:
         file = call.argument(0, "stream", "fp", "f", "s")
         if name in ("loads", "parse") or (kind == "yaml" and type(file) is Const):
-            if not isinstance(model_state(call.interp).texts.get(file, file), OpenFile):
+            if not file_behind(call.interp, file):
                 return call.interp.libraries.unknown_call(call, NONE)  # It is text, not a path.
         return read(call, file, kind)
 

@@ -30,6 +30,7 @@ _FOLDERS = re.compile(
 )
 _PRIVATE = re.compile(r"^\.|credential|secret|lock\.", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
+_PATH = re.compile(r"(?<![\w./-])[\w.-]+/[\w./-]+")
 _ANY_NAME = r"[\w-]+"
 _SCRIPT = r"(?:-m +(?:\w+\.)*|(?<![\w-])(?=[\w-]+\.py\b))([\w-]+)"
 _TARGET = re.compile(r"""_target_:\s*["']?([\w.]+)""")
@@ -111,7 +112,17 @@ class SettingsFiles:
             each for folder in code for each in ancestors(folder) if each.startswith(self.root)
         }
         found = {path for folder in around for path in self._within(folder, around, 0)}
+        found.update(*map(self._named_in, [path for path in found if is_wiring(path)]))
         return sorted(found, key=lambda path: (path.count(os.sep), path))[: limits.SETTINGS_FILES]
+
+    def _named_in(self, wiring: str) -> Iterator[str]:
+        """The settings files that a pipeline names, such as DVC's `vars`, wherever they lie."""
+        for name in set(_PATH.findall(self._readable([wiring]).get(wiring, ""))):
+            path = os.path.normpath(os.path.join(os.path.dirname(wiring), name))
+            is_data = name.endswith(".json") and not SETTINGS_WORDS.search(name)
+            is_private = any(map(_PRIVATE.search, name.lstrip("./").split("/")))
+            if is_settings(name) and not (is_data or is_private) and self.exists(path):
+                yield path
 
     def _within(self, folder: str, searched: set[str], depth: int) -> Iterator[str]:
         for name in self._disk.names(folder):

@@ -28,7 +28,8 @@ def start(interp: Interpreter, command: Value, folder: Value | None = None) -> N
     if type(command) is Seq:
         text: str | None = shlex.join(_word(interp, each) for each in command.content.known)
     else:
-        text = text_of(command)
+        # In a command, unlike a path, a backslash may continue the line.
+        text = str(command.value) if type(command) is Const else text_of(command)
     where = os.path.join(working_folder(interp), (folder and text_of(folder)) or "")
     if text and model_state(interp).reads_others:
         for stage in interp.project.started_by(os.path.normpath(where), text):

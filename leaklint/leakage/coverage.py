@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from operator import attrgetter
 
 from leaklint.dataflow.graph import Graph
 from leaklint.dataflow.nodes import FIRST_LEARNED
@@ -11,6 +12,9 @@ from leaklint.dataflow.rows import Rows, disjoint, overlap
 from leaklint.dataflow.site import Site
 from leaklint.findings import Judgement, Verdict
 from leaklint.leakage.boundary import Boundary
+
+_AGE = attrgetter("serial")
+"""Orders sets of rows, so that every run gives the same reason."""
 
 
 def judgements(
@@ -36,7 +40,7 @@ def judgements(
         if first_at.setdefault(site, boundary) is boundary:
             yield split, boundary
         if (site, held) not in done:
-            for where, why in filter(None, map(graph.untraced.get, held.sources)):
+            for where, why in filter(None, map(graph.untraced.get, sorted(held.sources, key=_AGE))):
                 yield split._replace(step=place(where), verdict="not traced", reason=why), boundary
         taint = graph.taint_of(boundary.train) if boundary.train else 0
         for use in boundary.uses:
@@ -73,11 +77,12 @@ def judgements(
 
 def _verdict(graph: Graph, read: set[Rows], held: Rows) -> tuple[Verdict, str]:
     """For a step that has no finding, from all the rows that it reads when it runs."""
-    for rows in read:
+    for rows in sorted(read, key=_AGE):
         if overlap(rows, held):
             continue
         # Data that was lost gets new rows, which are disjoint from all others and prove nothing.
-        if lost := next(filter(None, map(graph.untraced.get, rows.sources ^ held.sources)), None):
+        apart = sorted(rows.sources ^ held.sources, key=_AGE)
+        if lost := next(filter(None, map(graph.untraced.get, apart)), None):
             return "not traced", f"its rows or the held-out ones are not known: {lost[1]}"
         if not disjoint(rows, held):
             return "not traced", "its rows cannot be compared with the held-out ones"

@@ -1,9 +1,11 @@
 """An analysis's queries about the files around it, recorded so that results can be cached."""
 
+import ast
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from leaklint import limits
@@ -118,6 +120,10 @@ class Project:
         data = file_name.replace("\\", "/").rstrip("/")
         return [Path(path) for path in self._ask("writers", os.path.abspath(reader), data)]
 
+    def spells_out(self, script: Path, file_name: str) -> bool:
+        """Whether a script has a `to_csv` or the like with this very name in it, run or not."""
+        return bool(self._ask("spells_out", os.path.abspath(script), file_name))
+
     def imports_any(self, path: Path, packages: str) -> bool:
         """Whether a file, or a module of the project that it needs, imports one of these."""
         return bool(self._ask("imports_any", os.path.abspath(path), packages))
@@ -221,6 +227,8 @@ class Project:
                 return digest_of(repr(self._started_by(folder, command)))
             case "writers", reader, data:
                 return self._writers(reader, data)
+            case "spells_out", script, name:
+                return self._spells_out(Path(script), name)
         raise ValueError(f"not a question: {question}")
 
     def _writers(self, reader: str, data: str) -> list[str]:
@@ -230,6 +238,19 @@ class Project:
         return [
             w for w in writers if not (folder and links.writes_elsewhere(w, reader, data, root))
         ]
+
+    def _spells_out(self, script: Path, name: str) -> bool:
+        likely = rb"\.to_\w+\([^()]*" + re.escape(name.encode(errors="replace"))
+        if not re.search(likely, self.content(script) or b""):
+            return False
+        with self.entry_point(script) as source:
+            nodes = [node for cell in source.cells for node in ast.walk(cell.tree)]
+        return any(
+            isinstance(path, ast.Constant) and PurePath(str(path.value)).name == name
+            for node in nodes
+            if isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("to_")
+            for path in node.args[:1]
+        )
 
     def _ask(self, *question: Any) -> Any:
         # Most programs of a package ask the same questions, so their records share the answers.

@@ -116,3 +116,12 @@ def test_comments_anywhere_in_the_cases(tmp_path, monkeypatch, rerun):
             path.write_text("".join("# note\n" * draw.randrange(2) + line for line in lines))
         carried += not rerun()
     assert carried > 0.8 * number
+
+
+def test_a_write_that_never_runs_is_still_noticed(tree, rerun, check):
+    saving = "import pandas as pd\nNAME = 'a.csv'\ndef save(df, path):\n    df.to_csv(path)\n"
+    tree(FILES | {"save.py": saving})
+    rerun()
+    tree({"save.py": saving.replace("(path)", "('a.csv')")})
+    assert "train.py" in rerun()
+    assert "LK000" in {finding.rule for finding in check().findings}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -288,7 +286,9 @@ def note_lost_writer(interp: Interpreter, path: Value, contents: Value) -> None:
                 continue
             message = f"`{name}` is written by more than {limits.WRITERS} programs"
             remedy = "Give their files different names."
-        elif all(place.name != name for place, _ in written) and _spells_out(interp, script, name):
+        elif all(place.name != name for place, _ in written) and interp.project.spells_out(
+            script, name
+        ):
             message = f"`{name}` is written by {script.name}, but that write could not be followed"
             remedy = (
                 f"Call the code that writes it from the top level of {script.name}, or check by eye"
@@ -298,27 +298,6 @@ def note_lost_writer(interp: Interpreter, path: Value, contents: Value) -> None:
             continue
         interp.blind_spots.append(BlindSpot(interp.site(), message, remedy, (), contents))
         return
-
-
-def _spells_out(interp: Interpreter, script: Path, name: str) -> bool:
-    """Whether a script has a `to_csv` or the like with this very file's name in it."""
-    if name.encode(errors="replace") not in (interp.project.content(script) or b""):
-        return False
-    likely = re.compile(rf"\.to_\w+\([^()]*{re.escape(name)}")
-    with interp.project.entry_point(script) as source:
-        calls = [
-            each
-            for cell in source.cells
-            if likely.search(cell.text)
-            for each in ast.walk(cell.tree)
-            if isinstance(each, ast.Call)
-        ]
-    return any(
-        isinstance(path, ast.Constant) and PurePath(str(path.value)).name == name
-        for call in calls
-        if getattr(call.func, "attr", "").startswith("to_")
-        for path in call.args[:1]
-    )
 
 
 def _writes(interp: Interpreter, script: Path) -> list[_Written]:

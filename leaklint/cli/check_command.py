@@ -96,6 +96,11 @@ def check(
         from leaklint.diagram.drawing import Painter
 
         painter = Painter()
+    fixing = None
+    if fix or diff:
+        from leaklint.cli.fixing import Fixing
+
+        fixing = Fixing(request, painter)
     output = formats.Output(
         format=output_format, file=output_file, color=color, quiet=quiet, statistics=statistics
     )
@@ -105,19 +110,15 @@ def check(
         jobs=jobs,
         use_cache=not no_cache,
         baseline="write" if write_baseline else "skip" if no_baseline else "use",
-        watcher=painter,
     )
     with progress_bar(color, wanted=not quiet) as progress:
-        report = run(progress=progress)
-    if fix or diff:
-        from leaklint.cli import fixing
-
-        if diff:
-            fixing.diff(request, report, output)
-        elif fixing.fix(request, report, quiet=quiet):
-            if painter:
-                painter.forget()
-            report = run()
+        report = run(progress=progress, watcher=fixing.watch if fixing else painter)
+    if fixing and diff:
+        fixing.diff(report, output)
+    elif fixing and fixing.fix(report, quiet=quiet):
+        if painter:
+            painter.forget()
+        report = run(watcher=painter)
     if verbose:  # On the error stream, so that it goes with any format.
         lines = seen(report, unreadable_repositories(request.paths))
         click.echo("\n".join(map(log_path, lines)), err=True)

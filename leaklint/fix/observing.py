@@ -92,6 +92,7 @@ class Observer(Interpreter):
         self.packages: set[str] = set()
         """Those that any file of the program imports."""
         self._event: Event | None = None
+        self._states: dict[Value, State] = {}
         self._skipped: set[ast.expr] = set()
 
     def evaluate(self, node: ast.expr) -> Value:
@@ -136,7 +137,7 @@ class Observer(Interpreter):
 
     def _observe(self, statement: ast.stmt) -> bool:
         outer, scope, nodes = self._event, self.scope, self.graph.nodes
-        before = _variables(scope)
+        before = self._variables(scope)
         event = Event(statement, self.stack, outer, len(self.events), before, len(nodes))
         self.events.append(event)
         self._event = event
@@ -145,8 +146,21 @@ class Observer(Interpreter):
                 self.evaluate(statement.test)
             return super().execute([statement])
         finally:
-            self._event, event.after, event.end_node = outer, _variables(scope), len(nodes)
+            self._event, event.after, event.end_node = outer, self._variables(scope), len(nodes)
             event.last = len(self.events) - 1
+
+    def _variables(self, scope: Scope | None) -> dict[str, State]:
+        """Most variables are as they were a statement ago, so their states are shared."""
+        if scope is None:
+            return {}
+        found, states = self._variables(scope.parent), self._states
+        for name, variable in scope.variables.items():
+            if (value := variable.content) is not None:
+                state = states.get(value)
+                if state is None or state.content is not getattr(state.value, "content", None):
+                    state = states[value] = State.of(value)
+                found[name] = state
+        return found
 
     def event_of(self, node: Node) -> Event:
         """The execution of the statement that made a node of the graph."""
@@ -172,12 +186,3 @@ class Observer(Interpreter):
     def maker(self, node: ast.AST | None, event: Event) -> ast.expr | None:
         """The expression that first gave the value of another."""
         return self.made[event.values[node].value][0] if node in event.values else None
-
-
-def _variables(scope: Scope | None) -> dict[str, State]:
-    if scope is None:
-        return {}
-    own = scope.variables.items()
-    return _variables(scope.parent) | {
-        name: State.of(each.content) for name, each in own if each.content is not None
-    }

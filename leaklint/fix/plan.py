@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import ast
+import io
 import re
+import tokenize
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import count
 from keyword import iskeyword
 from typing import NamedTuple
-
-import libcst
-from libcst import matchers
-from libcst.metadata import ByteSpanPositionProvider, MetadataWrapper
 
 from leaklint.fix.observing import Event, Observer
 from leaklint.fix.refusal import NoFix
@@ -64,6 +62,8 @@ class Plan:
         inner = {each: replaced[each] for each in ast.walk(node) if each in replaced}
         if not inner:
             return self.source(node)
+        from leaklint.fix.substitution import substituted
+
         lines = self.source(node).encode().split(b"\n")
         first, column = vars(node)["lineno"], vars(node)["col_offset"]
 
@@ -76,7 +76,7 @@ class Plan:
             at = vars(each)
             start = offset(at["lineno"], at["col_offset"])
             spans[start, offset(at["end_lineno"], at["end_col_offset"])] = new
-        return _substituted(self.source(node), spans)
+        return substituted(self.source(node), spans)
 
     def atom(self, node: ast.AST, more: Mapping[ast.AST, str] | None = None) -> str:
         """Like `text`, in a form that can stand anywhere and be followed by a dot."""
@@ -307,43 +307,9 @@ def call_statement(head: str, arguments: list[str], indent: int) -> list[str]:
     return [f"{head}(", f"    {listed}", ")"]
 
 
-# A subscript's brackets accept any expression, on any number of lines, and slices too.
-_OPENING, _CLOSING = "_[", "\n]"
-
-
-class _Substitution(libcst.CSTTransformer):
-    METADATA_DEPENDENCIES = (ByteSpanPositionProvider,)
-
-    def __init__(self, spans: Mapping[tuple[int, int], str]) -> None:
-        super().__init__()
-        self.spans = dict(spans)
-
-    def on_leave(self, original_node, updated_node):  # type: ignore[no-untyped-def]
-        if not isinstance(original_node, libcst.BaseExpression):
-            return updated_node
-        span = self.get_metadata(ByteSpanPositionProvider, original_node)
-        start = span.start - len(_OPENING)
-        if (text := self.spans.pop((start, start + span.length), None)) is None:
-            return updated_node
-        new = libcst.parse_expression(f"({text})")
-        lpar, rpar = [*updated_node.lpar, *new.lpar[1:]], [*new.rpar[:-1], *updated_node.rpar]
-        return new.with_changes(lpar=lpar, rpar=rpar)
-
-
-def _substituted(source: str, spans: Mapping[tuple[int, int], str]) -> str:
-    """An expression with others in the place of those at some byte offsets."""
-    substitution = _Substitution(spans)
-    module = MetadataWrapper(libcst.parse_module(_OPENING + source + _CLOSING)).visit(substitution)
-    if substitution.spans:
-        raise NoFix("the code is written in a way that cannot be edited safely")
-    return module.code[len(_OPENING) : -len(_CLOSING)]
-
-
 def _comments(source: str) -> list[str]:
     if "#" not in source:
         return []
-    try:
-        module = libcst.parse_module(source)
-    except libcst.ParserSyntaxError:
-        module = libcst.parse_module(_OPENING + source + _CLOSING)
-    return [each.value for each in matchers.findall(module, matchers.Comment())]  # type: ignore[attr-defined]
+    # Within brackets, the indentation of later lines means nothing.
+    tokens = tokenize.generate_tokens(io.StringIO(f"({source}\n)").readline)
+    return [each.string for each in tokens if each.type == tokenize.COMMENT]

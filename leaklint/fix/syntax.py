@@ -66,10 +66,12 @@ class Code:
         self.imports: dict[str, list[tuple[ast.stmt, str]]] = defaultdict(list)
         """For each imported name, the statements that bind it, with what they bind it to."""
         for cell in cells:
-            for node in ast.walk(cell.tree):
+            nodes: list[ast.AST] = [*cell.tree.body]
+            for node in nodes:
                 self.cell[node] = cell
-                if node is not cell.tree:
-                    self.parent |= dict.fromkeys(ast.iter_child_nodes(node), node)
+                for child in ast.iter_child_nodes(node):
+                    self.parent[child] = node
+                    nodes.append(child)
                 if isinstance(node, ast.Name):
                     self.names[node.id].append(node)
                 elif isinstance(node, (ast.Import, ast.ImportFrom)):

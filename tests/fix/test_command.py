@@ -11,8 +11,9 @@ import pytest
 
 from leaklint import limits
 from leaklint.cli import main, streams
-from leaklint.fix.applying import saving
 from leaklint.fix.plan import Plan, Rewritten
+from leaklint.run import analysis
+from leaklint.source import replacing
 
 LEAKY = """\
 import pandas as pd
@@ -164,13 +165,13 @@ def test_a_file_that_cannot_be_replaced_is_left_alone(leaklint, prepare, reason)
 
 
 def test_a_file_that_changed_meanwhile_is_left_alone(leaklint, monkeypatch):
-    edited, write = f"{LEAKY}# saved just now\n".encode(), saving.write
+    edited, write = f"{LEAKY}# saved just now\n".encode(), replacing.replace
 
     def write_after_the_editor(*arguments, **more):
         FILE.write_bytes(edited)
-        write(*arguments, **more)
+        return write(*arguments, **more)
 
-    monkeypatch.setattr(saving, "write", write_after_the_editor)
+    monkeypatch.setattr(replacing, "replace", write_after_the_editor)
     assert "the file changed while it was being checked" in leaklint("--fix", "-n")[2]
     assert FILE.read_bytes() == edited
     assert sorted(path.name for path in Path().iterdir()) == [".git", "train.py"]
@@ -280,3 +281,15 @@ def test_announcing_a_fix_loads_nothing_slow(leaklint):
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout == "True False\n"
+
+
+def test_a_fix_reuses_the_analysis_of_the_check(leaklint, monkeypatch):
+    contents, analyse = [], analysis.analyse
+
+    def noted(source, *rest):
+        contents.append(source.cells[0].text)
+        return analyse(source, *rest)
+
+    monkeypatch.setattr(analysis, "analyse", noted)
+    leaklint("--diff", "--no-cache")
+    assert contents == [LEAKY, REWRITTEN]

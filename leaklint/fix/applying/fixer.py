@@ -3,24 +3,22 @@
 import ast
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from leaklint import limits
 from leaklint.findings import NOT_ANALYSED, Finding
-from leaklint.fix.applying import saving
 from leaklint.fix.applying.content import with_texts
-from leaklint.fix.applying.recheck import Linter
+from leaklint.fix.applying.recheck import Analysed, Linter
 from leaklint.fix.plan import Rewritten
 from leaklint.fix.planning import Fix, Version, fixes
 from leaklint.fix.refusal import FIXED_RULES, NO_FIX_FOR_RULE, NoFix
 from leaklint.run.checker import fewer_collections
 from leaklint.run.checking import Request
 from leaklint.settings import absolute
+from leaklint.source import replacing
 from leaklint.source.disk import shown
-from leaklint.source.parsing import parse
 
 _Key = tuple[str, str, str]
 
@@ -49,12 +47,14 @@ class Fixer:
         """Every finding in the current content, shown or not."""
         self._hidden: set[_Key] = set()
         self._version: Version | None = None
+        self._reasons: dict[tuple[Finding, bool], str] = {}
+        """Why each attempt failed on the current content."""
 
     def run(self) -> FixedFile:
         result = self._result
         if not any(each.rule in FIXED_RULES for each in self._shown):
             return result.refused(self._shown, NO_FIX_FOR_RULE)
-        cells = parse(self._file, result.before).cells
+        cells = self._linter.source(self._file, result.before).cells
         size = sum(isinstance(node, ast.stmt) for cell in cells for node in ast.walk(cell.tree))
         if size > limits.FIX_STATEMENTS:
             reason = f"the file is past the limit of {limits.FIX_STATEMENTS:,} statements"
@@ -103,11 +103,29 @@ class Fixer:
                 pending.sort(key=lambda f: f.place, reverse=phase == "moves")
                 if passed >= len(pending):
                     break
-                reason = _refusal(partial(self._fix, pending[passed], is_moved=phase == "moves"))
+                reason = self._try(pending[passed], is_moved=phase == "moves")
                 if reason and phase == "rest":
                     result.refusals.append((pending[passed], reason))
                 passed += bool(reason)
         return result.after != before
+
+    def _try(self, finding: Finding, *, is_moved: bool) -> str:
+        """Fix a finding, or return the reason against it."""
+        if (finding, is_moved) in self._reasons:
+            return self._reasons[finding, is_moved]
+        try:
+            self._fix(finding, is_moved=is_moved)
+        except NoFix as refusal:
+            reason = str(refusal)
+        except RecursionError:
+            reason = "the code is nested too deeply"
+        except Exception as error:  # The other findings and files can still be fixed.
+            reason = f"leaklint failed on it ({type(error).__name__}: {error})"
+        else:
+            self._reasons.clear()
+            return ""
+        self._reasons[finding, is_moved] = reason
+        return reason
 
     def _fix(self, finding: Finding, *, is_moved: bool) -> None:
         if _key(finding) in self._hidden:
@@ -126,7 +144,7 @@ class Fixer:
     def _revised(self, version: Version, cells: Mapping[int | None, Rewritten]) -> Version:
         texts = {number: each.text for number, each in cells.items()}
         content = with_texts(self._result.path, version.content, texts)
-        if parse(self._file, content).problems:
+        if self._linter.source(self._file, content).problems:
             raise NoFix("the rewritten code would not parse")
         return self._linter.version(self._file, content)
 
@@ -144,32 +162,22 @@ class Fixer:
         self._result.after, self._found, self._version = fix.result.content, found, fix.result
 
 
-def _refusal(attempt: Callable[[], None]) -> str:
-    try:
-        attempt()
-    except NoFix as refusal:
-        return str(refusal)
-    except RecursionError:
-        return "the code is nested too deeply"
-    except Exception as error:  # The other findings and files can still be fixed.
-        return f"leaklint failed on it ({type(error).__name__}: {error})"
-    return ""
-
-
 def _key(finding: Finding) -> _Key:
     """An identity for a finding that survives changes in line numbers."""
     return finding.path, finding.rule, finding.route.code
 
 
-def fix_files(request: Request, findings: list[Finding], *, write: bool) -> list[FixedFile]:
+def fix_files(
+    request: Request, findings: list[Finding], *, write: bool, analysed: Analysed | None = None
+) -> list[FixedFile]:
     """Fix `findings`, which are those shown to the user. No other finding is touched."""
     by_path: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
-        if finding.rule != "LK000":
+        if finding.rule != NOT_ANALYSED:
             by_path[finding.path].append(finding)
     overlay, linters = dict(request.overlay), dict[str, Linter]()
     for settings, files in request.projects().items():
-        linter = Linter(settings, files, overlay)
+        linter = Linter(settings, request.finder(), files, overlay, analysed or Analysed())
         linters |= {shown(str(file)): linter for file in files}
     results, seen = [], set()
     for path, shown_here in by_path.items():
@@ -181,17 +189,25 @@ def fix_files(request: Request, findings: list[Finding], *, write: bool) -> list
             seen.add(real)
             with fewer_collections():
                 result = Fixer(result, shown_here, linters[path]).run()
-            if write and result.fixed:
-                result = _saved(result, shown_here)
+            if write and result.fixed and (reason := _save(result)):
+                result = result.refused(shown_here, reason)
             if result.fixed:
                 overlay[absolute(Path(path))] = result.after
         results.append(result)
     return results
 
 
-def _saved(result: FixedFile, findings: list[Finding]) -> FixedFile:
+def _save(result: FixedFile) -> str:
+    """Write the file, or return the reason against it."""
+    path = Path(result.path)
     try:
-        saving.write(Path(result.path), result.after, expected=result.before)
-    except NoFix as refusal:
-        return result.refused(findings, str(refusal))
-    return result
+        status = path.stat()
+        if not os.access(path, os.W_OK) or not status.st_mode & 0o222:
+            return "the file is read-only"
+        if status.st_nlink > 1:
+            return "the file has several hard links, which replacing it would part"
+        if not replacing.replace(path, result.after, expected=result.before):
+            return "the file changed while it was being checked"
+    except OSError as error:
+        return f"the file cannot be written: {error.strerror}"
+    return ""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from leaklint.dataflow.graph import Graph
@@ -14,26 +15,66 @@ from leaklint.fix.preconditions import Paths
 from leaklint.fix.refusal import NoFix
 from leaklint.interpreter.passes import interpret
 from leaklint.libraries.dispatch import Libraries
+from leaklint.project.index import IndexEntry
 from leaklint.rules.evaluation import check
 from leaklint.run.analysis import deep_recursion
 from leaklint.run.check_scope import CheckScope
 from leaklint.run.checker import Checker, ProgramResult
 from leaklint.run.merging import combine, merge
 from leaklint.settings import Settings
+from leaklint.settings.finder import SettingsFinder
 from leaklint.source.disk import shown
+from leaklint.source.parsing import SourceFile
+
+
+class Analysed:
+    """What a check has worked out, so that fixing need not repeat it."""
+
+    def __init__(self) -> None:
+        self._runs: list[tuple[Checker, Mapping[str, ProgramResult]]] = []
+
+    def add(self, checker: Checker, results: Mapping[str, ProgramResult]) -> None:
+        self._runs.append((checker, results))
+
+    def index(self) -> dict[str, tuple[str, IndexEntry]]:
+        return {k: v for each, _ in self._runs for k, v in each.project.index.known.items()}
+
+    def result(self, path: str, settings: str) -> ProgramResult:
+        for checker, results in self._runs:
+            if path in results and checker.settings(path) == settings:
+                return results[path]
+        return ProgramResult()
 
 
 class Linter:
     """A fix changes no import of the user's code, so the project is searched only once."""
 
     def __init__(
-        self, settings: Settings, files: Sequence[Path], overlay: Mapping[Path, bytes]
+        self,
+        settings: Settings,
+        finder: SettingsFinder,
+        files: Sequence[Path],
+        overlay: Mapping[Path, bytes],
+        analysed: Analysed,
     ) -> None:
-        self._settings, self._overlay = settings, overlay
-        self._roots = [Path(os.path.commonpath([file.parent for file in files]))]
+        self._settings, self._overlay, self._analysed = settings, overlay, analysed
+        self._checker = partial(
+            Checker,
+            settings.declarations,
+            settings.source_roots,
+            loose_roots=[Path(os.path.commonpath([file.parent for file in files]))],
+            marker=mark,
+            finder=finder,
+        )
         self._project = self._checker(overlay).project
+        self._project.index.known = analysed.index()
         self._scopes: dict[Path, CheckScope] = {}
         self._results: dict[str, ProgramResult] = {}
+        self._latest: dict[tuple[Path, bytes], Checker] = {}
+
+    def source(self, file: Path, content: bytes) -> SourceFile:
+        """It is parsed once, for its `version` and its `findings` too."""
+        return self._checker_with(file, content).project.load(file)
 
     def findings(self, file: Path, content: bytes) -> list[Finding]:
         scope, checker = self._scope(file), self._checker_with(file, content)
@@ -49,14 +90,17 @@ class Linter:
             found.append((finding, paths))
             return finding
 
-        with checker.project.entry_point(file) as source, deep_recursion():
+        source = self.source(file, content)
+        with deep_recursion():
             run = interpret(Libraries(declarations), checker.project, source.cells, Observer)
             check(run.graph, declarations, note)
         return Version(content, source, run, found)
 
     def _result(self, checker: Checker, path: str) -> ProgramResult:
         """A program is analysed again only if a file that it read has changed."""
-        answers = self._results.get(path, ProgramResult()).answers
+        if path not in self._results:
+            self._results[path] = self._analysed.result(path, checker.settings(path))
+        answers = self._results[path].answers
         loads = [question for question in answers if question[0] == "load"]
         if not loads or any(checker.project.answer(each) != answers[each] for each in loads):
             self._results[path] = checker(path)
@@ -76,10 +120,8 @@ class Linter:
         return self._scopes[file]
 
     def _checker_with(self, file: Path, content: bytes) -> Checker:
-        checker = self._checker({**self._overlay, file: content})
-        checker.project.index.known = self._project.index.known
-        return checker
-
-    def _checker(self, overlay: Mapping[Path, bytes]) -> Checker:
-        settings = self._settings
-        return Checker(settings.declarations, settings.source_roots, overlay, self._roots, mark)
+        if (file, content) not in self._latest:
+            checker = self._checker({**self._overlay, file: content})
+            checker.project.index.known = self._project.index.known
+            self._latest = {(file, content): checker}
+        return self._latest[file, content]

@@ -1,11 +1,10 @@
 """Findings as the output of a cell."""
 
-from html import escape
-
 from leaklint.findings import Finding, Span
 from leaklint.report.escaping import printable
 from leaklint.report.excerpt import excerpt, steps
-from leaklint.report.wording import place
+from leaklint.report.html_page import html_text
+from leaklint.report.wording import notes, place
 
 _COLOURS = {"error": "#e5484d", "warning": "#d98e04"}
 # Text keeps the theme's colour, and a translucent background suits light and dark themes alike.
@@ -16,8 +15,7 @@ _BARE = "background-color:transparent;color:inherit;padding:0;margin:0;white-spa
 def bundle(finding: Finding) -> dict[str, str]:
     """By MIME type. A terminal shows the plain text."""
     title = f"leaklint {finding.level}[{finding.rule}]"
-    notes = [f"assumed: {each.message}" for each in finding.assumptions]
-    notes += [f"help: {finding.remedy}"] if finding.remedy else []
+    remarks = [f"{kind}: {text}" for kind, text in notes(finding)]
     colour, trace = _COLOURS[finding.level], steps(finding)
     width = max((len(_place(step)) for step in trace), default=0)
     lines, rows = [f"{title} {finding.message}"], []
@@ -26,9 +24,9 @@ def bundle(finding: Finding) -> dict[str, str]:
         before = before.lstrip()
         lines.append(f"  {where}  {before}{marked}{after}  <- {step.label}")
         rows.append(
-            f"{_text(where)}  {_text(before)}"
-            f'<b style="border-bottom:2px solid {colour}">{_text(marked)}</b>{_text(after)}'
-            f'  <i style="opacity:0.75">← {_text(step.label)}</i>'
+            f"{html_text(where)}  {html_text(before)}"
+            f'<b style="border-bottom:2px solid {colour}">{html_text(marked)}</b>{html_text(after)}'
+            f'  <i style="opacity:0.75">← {html_text(step.label)}</i>'
         )
     code = "\n".join(rows)
     # The classes keep MathJax 2 and 3 away from dollar signs.
@@ -36,9 +34,9 @@ def bundle(finding: Finding) -> dict[str, str]:
         f'<div class="tex2jax_ignore mathjax_ignore" style="{_BOX.format(colour)}">'
         f"<div><b>{title}</b> {_prose(finding.message)}</div>"
         f'<pre style="{_BARE};padding:6px 0">{code}</pre>'
-        f"{''.join(f'<div>{_prose(note)}</div>' for note in notes)}</div>"
+        f"{''.join(f'<div>{_prose(note)}</div>' for note in remarks)}</div>"
     )
-    lines += (f"  {note}" for note in notes)
+    lines += (f"  {note}" for note in remarks)
     return {"text/plain": "\n".join(map(printable, lines)), "text/html": html}
 
 
@@ -46,10 +44,6 @@ def _place(span: Span) -> str:
     return place(span) if span.path else f"In[{span.cell}]:{span.line}"
 
 
-def _text(text: str) -> str:
-    return escape(printable(text))
-
-
 def _prose(text: str) -> str:
-    parts = enumerate(_text(text).split("`"))
+    parts = enumerate(html_text(text).split("`"))
     return "".join(f'<code style="{_BARE}">{part}</code>' if n % 2 else part for n, part in parts)

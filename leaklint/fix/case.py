@@ -12,7 +12,7 @@ from leaklint.dataflow.table import Table
 from leaklint.fix.observing import Event, Observer
 from leaklint.fix.refusal import NoFix
 from leaklint.fix.steps import Step, call_of, statistic_name, step_of
-from leaklint.fix.syntax import Code, argument, callee, receiver
+from leaklint.fix.syntax import Code, argument, callee, overwrites, receiver
 from leaklint.leakage.boundary import Boundary
 
 _SHOWS = ("print", "display", "round", "format", "str", "ceil", "floor", "axvline", "axhline")
@@ -94,7 +94,7 @@ class Case:
         library = self.code.qualified(node.func) if isinstance(node, ast.Call) else ""
         if not isinstance(node, ast.Call) or not library.startswith(_FIT_AND_TRANSFORM):
             raise NoFix(f"`{learn.what}` is not known to fit and transform as in scikit-learn")
-        if getattr(argument(node, None, "copy"), "value", None) is False:
+        if overwrites(node):
             raise NoFix(f"`{learn.what}` overwrites its input")
         return node
 

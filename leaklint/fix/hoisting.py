@@ -12,8 +12,10 @@ from leaklint.fix.plan import Plan, atom
 from leaklint.fix.refusal import NoFix
 from leaklint.fix.syntax import LOOPS, SCOPES, Code, argument, assigned, callee, names_in
 from leaklint.interpreter.api import Const, Map, Number, Seq
+from leaklint.libraries.io.example_sets import Bunch
 
 _PURE = {"astype", "copy", "drop", "to_numpy", "array", "asarray", "ravel", "reshape", "len", "int"}
+_SPARSE = "Vectorizer|OneHotEncoder|sparse|TfidfTransformer|fetch_rcv1|20newsgroups_vectorized"
 _DRAWS = re.compile(r"random\.|seed\w*\(|sample\(|shuffle\(|split\(|\.fit\w*\(")
 
 
@@ -83,15 +85,24 @@ def holder(plan: Plan, rows: Rows, at: Event) -> str:
     if names:
         return min(names, key=lambda name: (name not in used, name.startswith("_")))
     for node, state in at.values.items():
-        if state.table and state.table.rows is rows and isinstance(node, ast.Subscript):
+        is_part = isinstance(node, ast.Subscript) or (
+            _is_in_bunch(node, at) and _is_dense(plan, state)
+        )
+        if state.table and state.table.rows is rows and is_part:
             if all(name.id in at.before for name in names_in(node) if name.id != "len"):
                 return plan.text(node)
     raise NoFix("no variable holds the rows that are split at this point")
 
 
+def _is_in_bunch(node: ast.AST, at: Event) -> bool:
+    """`iris.data`."""
+    owner = at.values.get(node.value) if isinstance(node, ast.Attribute) else None
+    return owner is not None and isinstance(owner.value, Bunch)
+
+
 def _is_dense(plan: Plan, state: State) -> bool:
     """`len` fails on a sparse matrix."""
-    return not plan.code.mentions("Vectorizer|OneHotEncoder|sparse|TfidfTransformer") or (
+    return not plan.code.mentions(_SPARSE) or (
         state.table is not None and state.table.form is Form.ARRAY
     )
 

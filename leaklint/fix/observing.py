@@ -14,7 +14,7 @@ from leaklint.dataflow.site import CallStack
 from leaklint.dataflow.table import Form, Table
 from leaklint.fix.alignment import may_move_rows, skipped_items
 from leaklint.fix.refusal import NoFix
-from leaklint.fix.syntax import callee, names_in
+from leaklint.fix.syntax import callee, names_in, packages_of
 from leaklint.interpreter.api import Data
 from leaklint.interpreter.core import Interpreter
 from leaklint.interpreter.values.base import Value
@@ -124,13 +124,9 @@ class Observer(Interpreter):
 
     def execute(self, body: Sequence[ast.stmt]) -> bool:
         for statement in body:
-            match statement:
-                case ast.For():
-                    self._skipped.update(skipped_items(statement))
-                case ast.Import(names):
-                    self.packages.update(each.name.partition(".")[0] for each in names)
-                case ast.ImportFrom(str(module)):
-                    self.packages.add(module.partition(".")[0])
+            self.packages.update(packages_of(statement))
+            if isinstance(statement, ast.For):
+                self._skipped.update(skipped_items(statement))
         if self.cell.path != self.entry:
             return super().execute(body)
         return all(map(self._observe, body))

@@ -17,6 +17,8 @@ from leaklint.fix.syntax import Code, argument, callee, names_in, receiver
 from leaklint.leakage.boundary import Boundary
 
 CROSS_VALIDATIONS = ("cross_val_score", "cross_val_predict", "cross_validate")
+_FOR_FIT = {"params", "fit_params", None}
+"""The keywords that those hand on to the model. None is `**`."""
 
 
 def _fits_own_input(case: Case, stage: Stage) -> bool:
@@ -142,10 +144,9 @@ def _is_lost(name: ast.Name, code: Code) -> bool:
 
 def _require_plain_model(plan: Plan, made: ast.Call, call: ast.Call) -> None:
     place, scoring = plan.code.place(call), argument(made, None, "scoring")
-    passed = {each.arg for each in call.keywords} - (
-        set() if callee(call) != "fit" else {"X", "y", "groups"}
-    )
-    if passed & {"params", "fit_params", None} or (callee(call) == "fit" and passed):
+    passed = {each.arg for each in call.keywords}
+    for_model = passed - {"X", "y", "groups"} if callee(call) == "fit" else passed & _FOR_FIT
+    if for_model:
         raise NoFix(f"{place} passes arguments to the model's `fit`")
     is_own = (
         isinstance(scoring, ast.Lambda) or f"def {getattr(scoring, 'id', '?')}(" in plan.code.text

@@ -18,7 +18,7 @@ from leaklint.fix import fold_loops, moving, narrowing, pipelines, refits
 from leaklint.fix.case import Case
 from leaklint.fix.observing import Observer
 from leaklint.fix.plan import Plan, Rewritten
-from leaklint.fix.preconditions import Paths, is_above_folds, require_possible
+from leaklint.fix.preconditions import OTHER_FRAMES, Paths, is_above_folds, require_possible
 from leaklint.fix.refusal import FIXED_RULES, NO_FIX_FOR_RULE, NoFix
 from leaklint.fix.steps import DIVIDING, Step
 from leaklint.fix.syntax import Code, callee
@@ -27,8 +27,6 @@ from leaklint.leakage.boundary import Boundary
 from leaklint.source.parsing import SourceFile
 from leaklint.source.runs import is_inline_run
 from leaklint.source.writefile import Script
-
-_OTHER_FRAMES = {"polars", "pyspark", "dask", "cudf", "cuml", "h2o", "vaex", "xarray", "ibis"}
 
 
 @dataclass
@@ -78,7 +76,7 @@ def _case(version: Version, paths: Paths) -> Case:
     if call not in code.cell:
         raise NoFix("the step is written in a string")
     # Databricks and the PySpark shell provide `spark` without an import.
-    if _OTHER_FRAMES & version.run.packages or code.names.get("spark"):
+    if OTHER_FRAMES & version.run.packages or code.names.get("spark"):
         raise NoFix("the program uses other frames than those of pandas")
     for node, _ in code.imports.get("*", ()):
         if is_inline_run(node) and code.order(node) > code.order(call):
@@ -132,7 +130,7 @@ def _carry_out(
         watched = steps | _followed(graph, cells, {own})
         leaking = [paths for _, paths in version.found if paths[0][1].site in watched]
         if is_refit or not leaking:
-            _prove(version.run.graph, steps, held)
+            _prove(graph, steps, held)
             return Fix(version, exposed)
         case = _case(version, leaking[0])
         steps.discard(case.learn.site)

@@ -1,8 +1,10 @@
-"""What the graph alone says about whether a call has a fix."""
+"""Whether a call can have a fix, as far as that shows without observing a run."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import ast
+import re
+from collections.abc import Iterator, Sequence
 
 from leaklint.dataflow.events import Learn
 from leaklint.dataflow.graph import Graph, upstream
@@ -10,12 +12,16 @@ from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.rows import PartitionKind
 from leaklint.fix.refusal import FIXED_RULES, NO_FIX_FOR_RULE, NoFix
 from leaklint.fix.steps import Step, rows_cut, step_of
+from leaklint.fix.syntax import callee, overwrites, packages_of
 from leaklint.leakage.boundary import Boundary
 from leaklint.leakage.violations import Violation
 from leaklint.settings.selection import Rule
+from leaklint.source.parsing import Cell
 
 Paths = Sequence[tuple[Rule, Violation]]
 """The leaks through one call, the surest first."""
+OTHER_FRAMES = {"polars", "pyspark", "dask", "cudf", "cuml", "h2o", "vaex", "xarray", "ibis"}
+_NO_COPY = re.compile(r"copy\s*=\s*False")
 _CUTS = (PartitionKind.RANDOM, PartitionKind.ORDER, PartitionKind.POSITION)
 
 
@@ -55,7 +61,26 @@ def is_likely(paths: Paths, graph: Graph) -> bool:
         return False
     if learn.learns == "categories" and learn.what != "LabelEncoder":
         return False
+    sites = [learn.site, *filter(None, map(graph.read_at.get, learn.rows.sources))]
+    cells = {cell for each in sites for cell in _and_above(each.cell)}
+    if any(_imports_other_frames(cell) or _turns_copy_off(cell, learn.what) for cell in cells):
+        return False
     return all(_is_near(learn, rule.code, each.boundary) for rule, each in paths)
+
+
+def _and_above(cell: Cell | None) -> Iterator[Cell]:
+    while cell:
+        yield cell
+        cell = cell.above
+
+
+def _imports_other_frames(cell: Cell) -> bool:
+    return any(OTHER_FRAMES.intersection(packages_of(each)) for each in cell.tree.body)
+
+
+def _turns_copy_off(cell: Cell, class_name: str) -> bool:
+    nodes = ast.walk(cell.tree) if _NO_COPY.search(cell.text) else ()
+    return any(callee(each) == class_name and overwrites(each) for each in nodes)
 
 
 def _is_near(learn: Learn, rule: str, boundary: Boundary | None) -> bool:

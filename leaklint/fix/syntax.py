@@ -39,6 +39,21 @@ def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | No
     return next((each.value for each in call.keywords if each.arg in names), None)
 
 
+def overwrites(call: ast.AST) -> bool:
+    """Whether it is given `copy=False`."""
+    given = argument(call, None, "copy") if isinstance(call, ast.Call) else None
+    return isinstance(given, ast.Constant) and given.value is False
+
+
+def packages_of(statement: ast.stmt) -> list[str]:
+    """Those that it imports."""
+    if isinstance(statement, ast.Import):
+        return [each.name.partition(".")[0] for each in statement.names]
+    if isinstance(statement, ast.ImportFrom) and statement.module:
+        return [statement.module.partition(".")[0]]
+    return []
+
+
 def names_in(node: ast.AST) -> list[ast.Name]:
     return [each for each in ast.walk(node) if isinstance(each, ast.Name)]
 

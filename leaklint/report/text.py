@@ -11,7 +11,7 @@ import click
 from leaklint.findings import Finding, Level, Span, TraceStep
 from leaklint.report.escaping import for_log, log_path
 from leaklint.report.excerpt import Excerpt, excerpt, steps
-from leaklint.report.wording import caveats, count, place, verdict
+from leaklint.report.wording import caveats, count, notes, place, verdict
 from leaklint.run.result import Notice, Report
 
 FIXABLE = "[*]"
@@ -101,10 +101,8 @@ class TextWriter:
                 yield f"{self._gutter(f'{step.line:>{len(margin)}}')} {line}"
             yield f"{gutter} {self._underline(step, parts, finding.level, primary=index == 0)}"
             previous, shown = step, line
-        for each in finding.assumptions:
-            yield from self._note("assumed", for_log(each.message), f" {margin} = ")
-        if finding.remedy:
-            yield from self._note("help", for_log(finding.remedy), f" {margin} = ")
+        for title, text in notes(finding):
+            yield from self._note(title, for_log(text), f" {margin} = ")
 
     def _underline(self, step: TraceStep, parts: Excerpt, level: Level, *, primary: bool) -> str:
         colour = _LEVEL_COLOURS[level]

@@ -118,10 +118,13 @@ def headline(finding: Finding | Notice) -> str:
     return printable(cell + finding.message)
 
 
+def notes(finding: Finding) -> list[tuple[str, str]]:
+    """What follows the trace, each with its title."""
+    assumed = [("assumed", each.message) for each in finding.assumptions]
+    return [*assumed, ("help", finding.remedy)] if finding.remedy else assumed
+
+
 def details(finding: Finding) -> list[str]:
-    """The trace and the remedy as plain lines."""
-    lines = [f"{place(step)}: {step.label}" for step in finding.trace]
-    lines += (f"assumed: {each.message}" for each in finding.assumptions)
-    if finding.remedy:
-        lines.append(f"help: {finding.remedy}")
-    return [log_path(line) for line in lines]
+    """The trace and the notes as plain lines."""
+    trace = [(place(step), step.label) for step in finding.trace]
+    return [log_path(f"{title}: {text}") for title, text in trace + notes(finding)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from leaklint.source.lines import width
+from leaklint.source.syntax import move
 
 
 class Chunk(NamedTuple):
@@ -28,12 +29,8 @@ class Chunk(NamedTuple):
 
     def place(self, tree: ast.Module) -> None:
         """Make the positions in the tree of this code those of the file."""
-        for node in ast.walk(tree):
-            place = vars(node)
-            if "col_offset" in place:
-                for row, column in (("lineno", "col_offset"), ("end_lineno", "end_col_offset")):
-                    place[row] += self.line - 1
-                    place[column] += width(self.margin(place[row]))
+        above = self.line - 1
+        move(tree, lambda line, column: (above + line, column + width(self.margin(above + line))))
 
 
 def code_in_place(chunks: Iterable[Chunk]) -> str:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from leaklint.source.lines import width
 from leaklint.source.magics import RUNS_PYTHON, parse_ipython
 from leaklint.source.runs import Inline, run_of
-from leaklint.source.syntax import Unreadable
+from leaklint.source.syntax import Unreadable, move
 
 _COLAB = "# Commented out IPython magic to ensure Python compatibility."
 _JUPYTEXT = re.compile(r"^#\s+jupytext:", re.M)
@@ -105,9 +105,9 @@ def _move_into(literal: ast.Constant, line: str, tree: ast.Module, prefix: str, 
         column += width(spelling)
     columns.append(column)
     starts = [0, 0, *accumulate(width(row) + 1 for row in (prefix + code).split("\n"))]
-    for node in ast.walk(tree):
-        place = vars(node)
-        if "col_offset" in place:
-            for row, offset in (("lineno", "col_offset"), ("end_lineno", "end_col_offset")):
-                byte = starts[min(place[row], len(starts) - 1)] + place[offset]
-                place[row], place[offset] = literal.lineno, columns[min(byte, len(columns) - 1)]
+
+    def moved(line: int, offset: int) -> tuple[int, int]:
+        byte = starts[min(line, len(starts) - 1)] + offset
+        return literal.lineno, columns[min(byte, len(columns) - 1)]
+
+    move(tree, moved)

@@ -64,8 +64,7 @@ def _start(path: str, content: bytes | None, size: int) -> bytes:
 
 
 def _parses(content: bytes) -> bool:
-    from leaklint.source.recursion import headroom
-    from leaklint.source.syntax import Unreadable, parse_any_version
+    from leaklint.source.syntax import Unreadable, headroom, parse_any_version
 
     try:
         with headroom(limits.PARSER_FRAMES):

@@ -16,7 +16,7 @@ from libcst.metadata import MetadataWrapper, PositionProvider
 
 from leaklint import limits
 from leaklint.source.lines import tokens, width
-from leaklint.source.syntax import Unreadable, frames, parse_any_version, parse_plain
+from leaklint.source.syntax import Unreadable, frames, move, parse_any_version, parse_plain
 
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError)
 _NAMED_CHARACTER = re.compile(r"\\N\{[\w -]+\}", re.A)
@@ -147,12 +147,7 @@ class _Statement(cst.CSTVisitor):
         except Unreadable as error:
             error.line += line - 1
             raise
-        for inner in ast.walk(value):
-            place = vars(inner)
-            for row, offset in (("lineno", "col_offset"), ("end_lineno", "end_col_offset")):
-                if row in place:
-                    place[offset] += column - 1 if place[row] == 1 else 0
-                    place[row] += line - 1
+        move(value, lambda row, at: (row + line - 1, at + column - 1 if row == 1 else at))
         extent, layout = self._extent(node), None
         if node.format_spec is not None:
             layout = self._placed(ast.JoinedStr(self._parts(node.format_spec, string)), *extent)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from leaklint.source.lines import line_end, statement_end, width
 from leaklint.source.names import make_private, names_of
-from leaklint.source.syntax import Unreadable, is_statement, parse_any_version
+from leaklint.source.syntax import Unreadable, is_statement, move, parse_any_version
 
 RUNS_PYTHON = frozenset({"time", "timeit", "capture", "prun", "memit", "debug"})
 """The magics whose argument or cell is Python that runs in the notebook's namespace."""
@@ -92,7 +92,7 @@ def parse_ipython(text: str, *, is_cell: bool, shifts: dict[int, int] | None = N
         raise
     _confine_timeit(tree, masked, is_whole=bool(magic and "%%timeit" in magic[0]))
     if masked.shifts:
-        _shift(tree, masked.shifts)
+        move(tree, lambda line, column: (line, column + masked.shifts.get(line, 0)))
     return tree
 
 
@@ -175,11 +175,3 @@ def _is_automagic(text: str, at: int) -> bool:
 def _matched(pattern: re.Pattern[str], text: str, at: int) -> str:
     found = pattern.match(text, at)
     return found[0] if found else ""
-
-
-def _shift(tree: ast.Module, shifts: dict[int, int]) -> None:
-    for node in ast.walk(tree):
-        place = vars(node)
-        if "col_offset" in place:
-            place["col_offset"] += shifts.get(place["lineno"], 0)
-            place["end_col_offset"] += shifts.get(place["end_lineno"], 0)

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from importlib.util import decode_source
+from itertools import pairwise
 from pathlib import Path
 
 from leaklint import limits
@@ -17,8 +18,7 @@ from leaklint.source.disk import is_notebook, shown, too_large
 from leaklint.source.exports import MAGIC_CALL, expand_magic_calls, parse_commented
 from leaklint.source.magics import parse_ipython
 from leaklint.source.notebooks import code_cells
-from leaklint.source.recursion import headroom
-from leaklint.source.syntax import Unreadable, parse_plain
+from leaklint.source.syntax import Unreadable, headroom, parse_plain
 from leaklint.source.writefile import Script, Scripts, body_of
 
 _CODING_LINE = re.compile(r"\A(\ufeff?(?:.*\n)??[ \t\f]*#.*?coding[:=][ \t]*)[-\w.]+")  # PEP 263
@@ -45,6 +45,8 @@ class Cell:
     """The file that it writes with `%%writefile`. The tree is then that file's code."""
     written: "dict[Script, list[Cell]]" = field(default_factory=dict, repr=False)
     """The notebook's scripts that exist when this cell runs, each with its cells."""
+    above: "Cell | None" = field(default=None, repr=False)
+    """The code cell before it in a Jupyter notebook."""
     _lines: list[str] = field(default_factory=list, init=False, repr=False)
 
     @property
@@ -150,6 +152,8 @@ def _chunks(path: str, text: str) -> list[Chunk] | None:
 def _read_cells(source: SourceFile, texts: list[tuple[int | None, str | None]]) -> None:
     cells = [Cell(source.path, number, text or "", ast.Module([], [])) for number, text in texts]
     source.cells = _as_run(cells)
+    for above, cell in pairwise(cells):
+        cell.above = above
     for cell, (number, text) in zip(cells, texts, strict=True):
         try:
             cell.tree = _cell_tree(text, cell.script)

@@ -2,8 +2,11 @@
 
 import ast
 import re
+import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
 
 from leaklint.source.lines import statement_end
 
@@ -36,6 +39,29 @@ class Unreadable(Exception):
     def __init__(self, message: str, line: int = 1, column: int = 1) -> None:
         super().__init__(message)
         self.message, self.line, self.column = message, line, column
+
+
+@contextmanager
+def headroom(frames: int) -> Iterator[None]:
+    """Allow `frames` more calls, so that what parses does not depend on the caller's depth."""
+    limit, depth = sys.getrecursionlimit(), 0
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        frame, depth = frame.f_back, depth + 1
+    sys.setrecursionlimit(depth + frames)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def move(tree: ast.AST, moved: Callable[[int, int], tuple[int, int]]) -> None:
+    """Change the line and column at which each node starts, and at which it ends."""
+    for node in ast.walk(tree):
+        place = vars(node)
+        if "col_offset" in place:
+            for line, column in (("lineno", "col_offset"), ("end_lineno", "end_col_offset")):
+                place[line], place[column] = moved(place[line], place[column])
 
 
 def parse_plain(text: str) -> ast.Module:

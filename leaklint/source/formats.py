@@ -13,7 +13,10 @@ SUFFIXES = (".py", ".ipynb", *MARKDOWN, *QUARTO, *DATABRICKS)
 
 # A pipe must not block.
 _READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_SETTINGS = re.compile(r"(?i:.*\.(?:ya?ml|json|toml|ini|cfg|smk))|Snakefile|Makefile|MLproject")
+_SETTINGS = re.compile(
+    r"(?i:.*\.(?:ya?ml|json|toml|ini|cfg|conf|smk|snakefile|mk|sh))"
+    r"|[sS]nakefile|(?:GNU)?[mM]akefile|MLproject"
+)
 _FRONT_MATTER = re.compile(
     rb"\s*---[ \t]*[\r\n](?:(?!---)[^\r\n]*[\r\n])*?"
     rb"(?: *(?:jupytext|kernelspec|marimo-version):|file_format: *['\"]?mystnb)"

@@ -76,6 +76,17 @@ def test_any_file_of_a_leak_may_be_named(pipeline, named):
     assert pipeline.found(named) == LEAK
 
 
+@pytest.mark.parametrize(
+    ("name", "frame"),
+    [("run.sh", "{}"), *((name, "all:\n\t{}") for name in ("Makefile", "GNUmakefile", "a.mk"))],
+)
+def test_a_file_of_commands_checks_its_stages_and_is_no_script(pipeline, name, frame):
+    (pipeline.root / "dvc.yaml").unlink()
+    pipeline.write({name: frame.format("python learn.py store/whole.csv\n"), "x.sh": "ls -l\n"})
+    assert pipeline.found(name) == LEAK
+    assert pipeline.json("x.sh")["summary"]["files"] == 0
+
+
 def test_a_settings_file_checks_only_the_stages_that_use_it(pipeline):
     pipeline.write({"other.py": OWN_LEAK.replace("params.yaml", "other.yaml")})
     pipeline.write({"other.yaml": "field: field.csv", "mkdocs.yml": "site_name: wood"})

@@ -1,5 +1,6 @@
 """`leaklint check`."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -78,6 +79,7 @@ def check(
     from leaklint.report.escaping import log_path
     from leaklint.report.wording import seen
     from leaklint.run import checking
+    from leaklint.run.stores import MemoryStore
 
     if write_baseline and no_baseline:
         raise click.UsageError("--write-baseline and --no-baseline cannot be used together.")
@@ -91,6 +93,8 @@ def check(
     request = options.request(paths, **flags)
     if fix and not diff and request.overlay:
         raise click.UsageError("--fix cannot write to standard input. Use --diff.")
+    if fix and not diff and no_cache:  # The check after the fixes then skips what has not changed.
+        request = replace(request, memory=MemoryStore())
     painter = None
     if output_format == "html" and not diff:
         from leaklint.diagram.drawing import Painter

@@ -39,6 +39,21 @@ def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | No
     return next((each.value for each in call.keywords if each.arg in names), None)
 
 
+def overwrites(call: ast.AST) -> bool:
+    """Whether it is given `copy=False`."""
+    given = argument(call, None, "copy") if isinstance(call, ast.Call) else None
+    return isinstance(given, ast.Constant) and given.value is False
+
+
+def packages_of(statement: ast.stmt) -> list[str]:
+    """Those that it imports."""
+    if isinstance(statement, ast.Import):
+        return [each.name.partition(".")[0] for each in statement.names]
+    if isinstance(statement, ast.ImportFrom) and statement.module:
+        return [statement.module.partition(".")[0]]
+    return []
+
+
 def names_in(node: ast.AST) -> list[ast.Name]:
     return [each for each in ast.walk(node) if isinstance(each, ast.Name)]
 
@@ -66,10 +81,12 @@ class Code:
         self.imports: dict[str, list[tuple[ast.stmt, str]]] = defaultdict(list)
         """For each imported name, the statements that bind it, with what they bind it to."""
         for cell in cells:
-            for node in ast.walk(cell.tree):
+            nodes: list[ast.AST] = [*cell.tree.body]
+            for node in nodes:
                 self.cell[node] = cell
-                if node is not cell.tree:
-                    self.parent |= dict.fromkeys(ast.iter_child_nodes(node), node)
+                for child in ast.iter_child_nodes(node):
+                    self.parent[child] = node
+                    nodes.append(child)
                 if isinstance(node, ast.Name):
                     self.names[node.id].append(node)
                 elif isinstance(node, (ast.Import, ast.ImportFrom)):

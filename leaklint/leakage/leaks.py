@@ -109,16 +109,16 @@ def _influences(
 ) -> Iterator[tuple[Learn, Apply, Effect, Tag | None]]:
     """The `Learn` nodes with these taint bits whose results are applied to this table's rows."""
     held, telling = boundary.held, boundary.telling_columns(graph, table)
-    pending: list[_Visit] = [(node, table.rows, None, "values", None) for node in table.nodes]
+    starts = (node for node in table.nodes if node.taint & taint)
+    pending: list[_Visit] = [(node, table.rows, None, "values", None) for node in starts]
     while pending:
         visit = node, rows, apply, effect, via = pending.pop()
-        if not node.taint & taint or visit in seen or node.kind is Kind.SCORE or node in telling:
+        if visit in seen or node.kind is Kind.SCORE or node in telling:
             continue
         seen.add(visit)
-        if node.kind is Kind.COMBINE and not any(
-            each.may_take(node.conditions) for each in held.strands
-        ):
-            continue
+        if node.conditions and node.kind is Kind.COMBINE:
+            if not any(each.may_take(node.conditions) for each in held.strands):
+                continue
         if isinstance(node, Apply):
             if (rows and _misses(node, rows)) or not boundary_cuts.isdisjoint(node.cuts):
                 continue
@@ -135,7 +135,9 @@ def _influences(
             rows = None
         elif node.kind in (Kind.ASSIGN, Kind.COLUMN) and effect != "filter":
             effect = "values"
-        pending.extend([(parent, rows, apply, effect, via) for parent in node.parents])
+        for parent in node.parents:
+            if parent.taint & taint:
+                pending.append((parent, rows, apply, effect, via))
 
 
 class _Fallbacks:

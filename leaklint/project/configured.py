@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from leaklint.project.configs.files import USUAL_NAME, SettingsFiles, is_wiring
+from leaklint.project.configs.files import USUAL_NAME, SettingsFiles
 from leaklint.project.index import IndexEntry, ModuleIndex
+from leaklint.source.formats import is_wiring
 
 
 class ConfiguredPrograms:

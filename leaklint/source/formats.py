@@ -10,12 +10,12 @@ QUARTO = (".qmd", ".rmd")
 """Quarto took its chunks from R Markdown."""
 DATABRICKS = (".sql", ".scala", ".r")
 SUFFIXES = (".py", ".ipynb", *MARKDOWN, *QUARTO, *DATABRICKS)
+SETTINGS_SUFFIXES = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".json")
 
 # A pipe must not block.
 _READING = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-_SETTINGS = re.compile(
-    r"(?i:.*\.(?:ya?ml|json|toml|ini|cfg|conf|smk|snakefile|mk|sh))"
-    r"|[sS]nakefile|(?:GNU)?[mM]akefile|MLproject"
+_WIRING = re.compile(
+    r"dvc\.yaml|MLproject|[sS]nakefile|(GNU)?[mM]akefile|.*\.(smk|snakefile|mk|sh)"
 )
 _FRONT_MATTER = re.compile(
     rb"\s*---[ \t]*[\r\n](?:(?!---)[^\r\n]*[\r\n])*?"
@@ -28,6 +28,11 @@ _PYTHON_CHUNK = re.compile(
 _DATABRICKS_HEADER = re.compile(rb"\s*(?:#|--|//) Databricks notebook source")
 _PYTHON_CELL = re.compile(rb"MAGIC +%(?:py|run)")
 _SHEBANG = re.compile(rb"#!.*\b(?:i?python|pypy|uv)")
+
+
+def is_wiring(path: str) -> bool:
+    """Whether a file of this name declares stages."""
+    return _WIRING.fullmatch(os.path.basename(path)) is not None
 
 
 def holds_python(path: str, content: bytes | None = None) -> bool:
@@ -44,7 +49,7 @@ def holds_python(path: str, content: bytes | None = None) -> bool:
             header = _DATABRICKS_HEADER.match(_start(path, content, limits.HEADER_BYTES))
             return bool(header and _PYTHON_CELL.search(_start(path, content, limits.CODE_BYTES)))
         name = os.path.basename(path)
-        if _SETTINGS.fullmatch(name):
+        if lower.endswith(SETTINGS_SUFFIXES) or is_wiring(name):
             return False
         if "." in name or (content is None and not os.path.isfile(path)):
             return True

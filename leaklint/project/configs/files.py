@@ -12,6 +12,7 @@ from leaklint import limits
 from leaklint.project.configs.parsing import Format, RefusedError, decoded, parse
 from leaklint.project.roots import Roots
 from leaklint.source.disk import Disk, ancestors
+from leaklint.source.formats import SETTINGS_SUFFIXES, is_wiring
 
 SETTINGS_WORDS = re.compile(
     r"conf(ig|\b|_)|cfg|param|setting|schema|option|constant|column", re.IGNORECASE
@@ -21,10 +22,6 @@ SETTINGS_WORDS = re.compile(
 USUAL_NAME = re.compile(r"(params|config|settings)\.ya?ml")
 
 _PACKAGING = ("pyproject.toml", "setup.cfg", "tox.ini", "leaklint.toml")
-_SUFFIXES = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".json")
-_WIRING = re.compile(
-    r"dvc\.yaml|MLproject|[sS]nakefile|(GNU)?[mM]akefile|.*\.(smk|snakefile|mk|sh)"
-)
 _FOLDERS = re.compile(
     rf"{SETTINGS_WORDS.pattern}|pipeline|workflow|rules|dvc|scripts|experiment", re.I
 )
@@ -42,15 +39,10 @@ class Problem(NamedTuple):
     reason: str
 
 
-def is_wiring(path: str) -> bool:
-    """Whether a file of this name declares stages."""
-    return _WIRING.fullmatch(os.path.basename(path)) is not None
-
-
 def is_settings(path: str) -> bool:
     """The files of packaging tools are left out: they change often, and name no data."""
     is_packaging = os.path.basename(path) in _PACKAGING
-    return (path.lower().endswith(_SUFFIXES) and not is_packaging) or is_wiring(path)
+    return (path.lower().endswith(SETTINGS_SUFFIXES) and not is_packaging) or is_wiring(path)
 
 
 class SettingsFiles:

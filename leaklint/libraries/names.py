@@ -9,6 +9,7 @@ from leaklint.interpreter.api import Call, Data, Value
 from leaklint.libraries import catalogue
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.estimators import folds, predictors, regressions, spark_stages, transformers
+from leaklint.libraries.estimators.estimator import parameters
 from leaklint.libraries.frames import recoding
 from leaklint.libraries.frames.tables import as_table
 from leaklint.libraries.handlers import FAMILIES, FUNCTIONS, FunctionHandler
@@ -24,20 +25,7 @@ _ALIASES = {
 _MIRRORS = {"cuml": "sklearn", "cupy": "numpy", "dask_ml": "sklearn", "narwhals": "polars"}
 """Packages that copy another's API. What has no model of its own there gets the original's."""
 # These names are as likely to be a project's own module as the library.
-_COMMON_WORDS = frozenset(
-    {
-        "datasets",
-        "lightning",
-        "statistics",
-        "logging",
-        "copy",
-        "io",
-        "random",
-        "box",
-        "fire",
-        "from_root",
-    }
-)
+_COMMON_WORDS = "box copy datasets fire from_root io lightning logging random statistics"
 # Research code often carries a changed copy of these, which is then the one to read.
 _VENDORED = (
     "PyEMD autogluon autoimpute darts datawig deepchem hyperimpute impyute iterstrat lifelines "
@@ -85,7 +73,7 @@ def _catalogued(spec: specs.Spec, in_spark: bool, call: Call, name: str) -> Valu
         case specs.ScalingSpec():
             return recoding.scaled(call, name, spec)
         case specs.SplitterSpec():
-            return folds.Splitter(name, spec, transformers.parameters(call, spec.positional))
+            return folds.Splitter(name, spec, parameters(call, spec.positional))
         case specs.SamplerSpec():
             return transformers.Sampler(call, name, spec)
         case specs.TransformerSpec():
@@ -110,7 +98,7 @@ def declared_step(learns: specs.Learns, call: Call, name: str) -> Value:
 
 @cache
 def is_library(package: str) -> bool:
-    return package in _packages() and package not in _COMMON_WORDS.union(_VENDORED.split())
+    return package in _packages() and package not in f"{_COMMON_WORDS} {_VENDORED}".split()
 
 
 def is_exported(module: str, name: str) -> bool:

@@ -28,7 +28,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries.deep.networks import Network
 from leaklint.libraries.estimators import scoring
-from leaklint.libraries.estimators.estimator import FITS, PREDICTS, Estimator, trained
+from leaklint.libraries.estimators.estimator import FITS, PREDICTS, Estimator
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.tables import DataHolder, main_table
 from leaklint.libraries.handlers import function
@@ -67,8 +67,7 @@ def unknown_call(call: Call, callee: Value) -> Value:
         return result
     if len(tables) == 2 and sum(table.form is Form.PREDICTIONS for table in tables) == 1:
         if all(
-            table.columns.only or table.per_row or table.form is Form.PREDICTIONS
-            for table in tables
+            each.columns.only or each.per_row or each.form is Form.PREDICTIONS for each in tables
         ):
             return scoring.score(interp, tables)
     return Data(_passed_through(interp, main, tables, history))
@@ -90,12 +89,9 @@ def _explainer(call: Call, name: str) -> Value:
 def _may_be_changed(interp: Interpreter, arguments: list[Value]) -> None:
     """An unknown function may drop a frame's columns in place, so they become uncertain."""
     for value in arguments:
-        if (
-            type(value) is Data
-            and value.content.form is Form.FRAME
-            and value.content.columns.certain
-        ):
-            interp.heap.write(value, value.content.with_columns(value.content.columns.some()))
+        if type(value) is Data and (table := value.content).form is Form.FRAME:
+            if table.columns.certain:
+                interp.heap.write(value, table.with_columns(table.columns.some()))
 
 
 def _passed_through(
@@ -109,10 +105,8 @@ def _passed_through(
     # Members of one unknown thing, such as the X and y that a loader gave, have the same rows.
     splits = _SPLITTER.search(interp.site().callee() or "") and not main.per_row
     if len({_whole(rows) for rows in own}) > 1 and not splits:
-        mixed = source(
-            interp, provenance="mixed", history=interp.add_node(Kind.OPAQUE, tuple(nodes))
-        )
-        return interp.untraced(mixed, Reason.EXTERNAL)
+        node = interp.add_node(Kind.OPAQUE, tuple(nodes))
+        return interp.untraced(source(interp, provenance="mixed", history=node), Reason.EXTERNAL)
     learned = apply_learned(interp, history, main.rows)
     tag = Tag.SPLITS if splits else None
     node = interp.add_node(Kind.OPAQUE, (*nodes, *([learned] if learned else [])), tag=tag)
@@ -121,11 +115,8 @@ def _passed_through(
 
 
 def _whole(rows: Rows) -> Rows:
-    return (
-        rows.parent
-        if rows.parent and rows.cut and rows.cut.partition.kind is PartitionKind.MEMBER
-        else rows
-    )
+    is_member = rows.cut and rows.cut.partition.kind is PartitionKind.MEMBER
+    return rows.parent if rows.parent and is_member else rows
 
 
 def unknown_method(call: Call, receiver: Data, name: str) -> Value | None:
@@ -142,9 +133,9 @@ def unknown_method(call: Call, receiver: Data, name: str) -> Value | None:
 def forward_pass(call: Call, callee: Data) -> Value | None:
     """Treat an unknown callable as a network if it is called on a loader's batch."""
     batches = [part.content for value in call.values for part in parts(value) if type(part) is Data]
-    if not any(
-        table.per_row and table.rows in model_state(call.interp).loaded for table in batches
-    ) or any(t.form is Form.PREDICTIONS for t in batches):
+    loaded = model_state(call.interp).loaded
+    from_loader = any(table.per_row and table.rows in loaded for table in batches)
+    if not from_loader or any(table.form is Form.PREDICTIONS for table in batches):
         return None
     if callee.model is None:
         callee.model = Network(call.interp.site().callee() or "the model", [])
@@ -161,11 +152,10 @@ class UnknownEstimator(Estimator):
         if X.per_row:
             return
         if y is not None and interp.site().callee() != "fit_transform":
-            self.remember(interp, trained(interp, self, X, y))
+            self.train(interp, X, y)
         else:
-            self.remember(
-                interp, learn(interp, X, self.name, form="fit", assumption=self._learns())
-            )
+            fit = learn(interp, X, self.name, form="fit", assumption=self._learns())
+            self.remember(interp, fit)
 
     def transform(self, call: Call, X: Table) -> Table:
         interp = call.interp
@@ -175,13 +165,10 @@ class UnknownEstimator(Estimator):
         return X.with_columns(columns.changed_by(interp, change), Form.TABLE)
 
     def _learns(self) -> Assumption:
-        advice = (
-            "If it learns nothing, list its class under `stateless`; if it does, under "
-            "`transformers`."
-        )
         return Assumption(
             "unknown-transformer",
-            f"`{self.name}` is not known, and is taken to learn from its rows. {advice}",
+            f"`{self.name}` is not known, and is taken to learn from its rows. If it learns "
+            "nothing, list its class under `stateless`; if it does, under `transformers`.",
         )
 
     def _as_transformer(self, interp: Interpreter, fit: Node) -> Node:

@@ -27,7 +27,7 @@ from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.sampling import copied
-from leaklint.libraries.frames.tables import DataHolder, as_table
+from leaklint.libraries.frames.tables import DataHolder, file_table
 from leaklint.libraries.handlers import family, function
 
 _SIDES = {"train_test_split": 2, "train_valid_test_split": 3, "k_fold_split": 2}
@@ -75,9 +75,7 @@ class Loader(Value):
         interp = call.interp
         if name not in ("create_dataset", "featurize"):
             return Unknown()
-        frame = as_table(
-            interp, interp.call_external(Call(interp, call.values[:1]), "pandas.read_csv")
-        )
+        frame = file_table(call)
         X, y = (take_columns(interp, frame, Const(key)).but(form=Form.ARRAY) for key in "Xy")
         return Dataset(X, y)
 
@@ -146,9 +144,8 @@ def _transformer(call: Call, name: str) -> Value:
     if name == "undo_transforms":
         return call.argument(0, "y")
     flags = {key: call.get(n, f"transform_{key}") for n, key in enumerate("Xy")}
-    made = DatasetTransformer(
-        name, {k: v for k, v in flags.items() if v and v.truth() is not False}
-    )
+    chosen = {key: flag for key, flag in flags.items() if flag and flag.truth() is not False}
+    made = DatasetTransformer(name, chosen)
     if position := {"MinMaxTransformer": 2, "NormalizationTransformer": 3}.get(name):
         given = call.get(position, "dataset")
         data, at = _given(call, position), call.values.index(given) if given else 0

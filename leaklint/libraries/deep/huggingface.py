@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.table import Table
 from leaklint.interpreter.api import Call, Interpreter, Unknown, Value, constant
-from leaklint.libraries.estimators.estimator import Estimator, examples, trained
+from leaklint.libraries.estimators.estimator import Estimator, examples, parameters
 from leaklint.libraries.estimators.validation import Callback, validate
 from leaklint.libraries.handlers import function
 
@@ -18,12 +17,10 @@ class HuggingFaceTrainer(Estimator):
         interp, watched = call.interp, self.params.get("eval_dataset")
         if name == "train":
             X, y = examples(interp, self.params.get("train_dataset"))
-            self.remember(
-                interp, trained(interp, self, *((X, y) if y else _with_labels(interp, X))), add=True
-            )
+            self.train(interp, *((X, y) if y else _with_labels(interp, X)), add=True)
             score, arguments = validate(call, self, watched, X), self.params.get("args")
             if score and type(arguments) is Callback:
-                self.influenced(interp, interp.add_node(Kind.CHOICE, (score,)))
+                self.chosen_by(interp, score)
             return Unknown()
         if name == "evaluate" and not call.values and watched:
             return super().method(Call(interp, [watched]), name)
@@ -42,9 +39,7 @@ def _with_labels(interp: Interpreter, examples: Table) -> tuple[Table, Table | N
 
 @function("transformers", "Trainer Seq2SeqTrainer")
 def _trainer(call: Call, name: str) -> Value:
-    return HuggingFaceTrainer(
-        name, dict(zip(("model", "args"), call.args, strict=False)) | call.keywords
-    )
+    return HuggingFaceTrainer(name, parameters(call, ("model", "args")))
 
 
 @function("transformers", "TrainingArguments Seq2SeqTrainingArguments")

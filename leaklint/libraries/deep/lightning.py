@@ -46,9 +46,8 @@ class LightningTrainer(Value):
         if takes_best and (chosen := model_state(interp).checkpoint):
             network.influenced(interp, chosen)
         hook, action = _STAGES[name]
-        return network.method(
-            Call(interp, [_hook(call, given, hook) or _loader(call, given)]), action
-        )
+        loader = _hook(call, given, hook) or _loader(call, given)
+        return network.method(Call(interp, [loader]), action)
 
 
 def _network_of(model: Value | None) -> Network:

@@ -63,6 +63,9 @@ class Records(DataHolder):
 
         return Records(map_tables(self.example, each), self)
 
+    def subset(self, interp: Interpreter, key: Value) -> Records:
+        return self.changed(lambda table: take_rows(interp, table, key))
+
     def held(self) -> Sequence[Value]:
         return (self.example,)
 
@@ -85,22 +88,16 @@ class Records(DataHolder):
             return tuple_of(Data(table) for table in (X, y) if table)
         if name in ("targets", "labels"):
             return Data(y or X)
-        return (
-            Data(X) if name == "data" or (name == "indices" and X.form is Form.INDEX) else Unknown()
-        )
+        is_itself = name == "data" or (name == "indices" and X.form is Form.INDEX)
+        return Data(X) if is_itself else Unknown()
 
     def method(self, call: Call, name: str) -> Value:
         interp, first = call.interp, call.argument(0)
         if name in ("take", "skip"):
-            key = Slice(stop=first) if name == "take" else Slice(start=first)
-            return self.changed(lambda table: take_rows(interp, table, key))
+            return self.subset(interp, Slice(stop=first) if name == "take" else Slice(start=first))
         if name == "map":
-            example = self.example
-            return Records(
-                interp.invoke(
-                    first, *(example.content.known if type(example) is Seq else [example])
-                )
-            )
+            fields = self.example.content.known if type(self.example) is Seq else [self.example]
+            return Records(interp.invoke(first, *fields))
         return self
 
 
@@ -121,10 +118,10 @@ def records(interp: Interpreter, value: Value | None) -> Records:
 @function("tensorflow", "from_tensor_slices")
 def _from_arrays(call: Call, name: str) -> Value:
     first = call.get(0, "tensors")
-    in_tuple = name != "TensorDataset" and type(first) is Seq and first.kind == "tuple"
-    return Records.of(
-        call.interp, (first.items(call.interp).known if in_tuple and first else call.args) or [NONE]
-    )
+    arrays: Sequence[Value] = call.args
+    if name != "TensorDataset" and type(first) is Seq and first.kind == "tuple":
+        arrays = first.items(call.interp).known
+    return Records.of(call.interp, arrays or [NONE])
 
 
 @function("xgboost", "DMatrix QuantileDMatrix")
@@ -138,19 +135,12 @@ def _labelled(call: Call, name: str) -> Value:
 @function("torch", "DataLoader")
 def _loader(call: Call, name: str) -> Value:
     interp, dataset = call.interp, call.get(0, "dataset")
-    sampler, all_of_it = call.get(None, "sampler", "batch_sampler"), records(interp, dataset)
-    size = call.argument(1, "batch_size").as_symbolic()
-    if (size.constant or 0) >= _WHOLE_SET or any(
-        size == each.rows.length for each in tables_in(all_of_it.example)
-    ):
-        return Records(
-            map_tables(all_of_it.example, lambda table: table.but(per_row=False)), dataset
-        )
-    if sampler is None:
-        return Records(all_of_it.example, dataset)
-    return Records(
-        all_of_it.changed(lambda table: take_rows(interp, table, sampler)).example, dataset
-    )
+    whole, size = records(interp, dataset), call.argument(1, "batch_size").as_symbolic()
+    lengths = [table.rows.length for table in tables_in(whole.example)]
+    if (size.constant or 0) >= _WHOLE_SET or size in lengths:
+        return Records(map_tables(whole.example, lambda table: table.but(per_row=False)), dataset)
+    sampler = call.get(None, "sampler", "batch_sampler")
+    return Records((whole.subset(interp, sampler) if sampler else whole).example, dataset)
 
 
 @function("torch", "SubsetRandomSampler")
@@ -161,9 +151,7 @@ def _sampler(call: Call, name: str) -> Value:
 @function("torch", "Subset")
 def _subset(call: Call, name: str) -> Value:
     interp, indices = call.interp, call.argument(1, "indices")
-    return records(interp, call.get(0, "dataset")).changed(
-        lambda table: take_rows(interp, table, indices)
-    )
+    return records(interp, call.get(0, "dataset")).subset(interp, indices)
 
 
 @function("torch", "ConcatDataset")
@@ -196,9 +184,8 @@ def _random_split(call: Call, name: str) -> Value:
     count = len(lengths.items(interp).known) or 2
     tables = [table for table in whole.contents(interp) if table]
     partition = split(interp, tables, name, lengths.key(), call.get(2, "generator"), sides=count)
-    return list_of(
-        whole.changed(partial(side, partition=partition, number=n)) for n in range(count)
-    )
+    sides = (partial(side, partition=partition, number=n) for n in range(count))
+    return list_of(map(whole.changed, sides))
 
 
 @function("datasets", "from_pandas from_dict from_list from_polars")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from leaklint.dataflow.events import Learn, Score
 from leaklint.dataflow.graph import upstream
-from leaklint.dataflow.nodes import FIRST_LEARNED, SCORED, Kind
+from leaklint.dataflow.nodes import SCORED, Kind
 from leaklint.dataflow.rows import within
 from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.api import (
@@ -15,16 +15,16 @@ from leaklint.interpreter.api import (
     Seq,
     Unknown,
     Value,
-    apply_learned,
     list_of,
     opaque,
     tuple_of,
 )
 from leaklint.libraries.estimators import scoring
-from leaklint.libraries.estimators.estimator import Estimator, settings_in, trained
+from leaklint.libraries.estimators.estimator import Estimator, settings_in
 from leaklint.libraries.estimators.splitting import side, split
 from leaklint.libraries.estimators.validation import Callback, callbacks_in, validate
-from leaklint.libraries.frames.tables import has_rows, table_of, together
+from leaklint.libraries.frames.learning import learned_in
+from leaklint.libraries.frames.tables import applied, has_rows, table_of, together
 from leaklint.libraries.handlers import family, function
 from leaklint.libraries.state import model_state
 
@@ -42,14 +42,9 @@ class Network(Estimator):
 
     def _prepared(self, interp: Interpreter, X: Table) -> Table:
         """The predictors after any layers that were adapted to data."""
-        history = self.params["layers"].history(interp)
-        nodes = upstream([history] if history else [], -FIRST_LEARNED, (Kind.LEARN,))
-        adapted = [node for node in nodes if type(node) is Learn and node.form == "fit"]
-        return X.with_columns(
-            X.columns.changed_by(
-                interp, apply_learned(interp, merge_history(interp, *adapted), X.rows)
-            )
-        )
+        learned = learned_in(self.params["layers"].history(interp))
+        adapted = [node for node in learned if type(node) is Learn and node.form == "fit"]
+        return applied(interp, X, merge_history(interp, *adapted))
 
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
         interp, watched = call.interp, call.get(None, "validation_data")
@@ -61,7 +56,7 @@ class Network(Estimator):
             partition = split(interp, tables, "validation_split", share.key(), shuffled=False)
             watched = tuple_of(Data(side(table, partition, 1)) for table in tables)
             X, y = side(X, partition, 0), y and side(y, partition, 0)
-        self.remember(interp, trained(interp, self, self._prepared(interp, X), y), add=True)
+        self.train(interp, self._prepared(interp, X), y, add=True)
         score = validate(call, self, watched, X)
         for watcher in callbacks_in(call.get(None, "callbacks")) if score else ():
             choice = interp.add_node(Kind.CHOICE, (score,) if score else ())
@@ -134,15 +129,13 @@ def backward(interp: Interpreter, loss: Value) -> None:
         truth = scores[0].truth if scores else forward.labels
         if isinstance(model := forward.model, Estimator):
             here = interp.site()
-            interp.cell, interp.syntax = forward.site
+            interp.move_to(forward.site)
             X = forward.features.but(per_row=False)
             # A graph neural network reads all rows, but trains only on those in its loss.
             if truth and within(truth.rows, X.rows) and not truth.per_row:
                 X = X.with_rows(truth.rows)
-            fit = trained(interp, model, X, truth)
-            fit.by_gradient = True
-            interp.cell, interp.syntax = here
-            model.remember(interp, fit, add=True)
+            model.train(interp, X, truth, add=True).by_gradient = True
+            interp.move_to(here)
 
 
 @function("keras", "Sequential Model")

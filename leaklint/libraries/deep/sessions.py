@@ -5,7 +5,6 @@ from __future__ import annotations
 from leaklint.interpreter.api import Call, Data, Map, Seq, Unknown, Value, list_of, parts
 from leaklint.libraries.deep.networks import Network
 from leaklint.libraries.estimators import scoring
-from leaklint.libraries.estimators.estimator import trained
 from leaklint.libraries.frames.tables import as_table, has_rows
 from leaklint.libraries.handlers import method
 from leaklint.libraries.state import model_state
@@ -23,11 +22,8 @@ def run(call: Call, receiver: Data, name: str) -> Value | None:
     if name not in ("run", "eval"):
         return None
     interp, feed = call.interp, call.get(1 if name == "run" else 0, "feed_dict")
-    fed = (
-        [value for _, value in feed.content.values() if has_rows(value)]
-        if type(feed) is Map
-        else []
-    )
+    entries = feed.content.values() if type(feed) is Map else ()
+    fed = [value for _, value in entries if has_rows(value)]
     if not fed:
         return None
     state, fetches = model_state(interp), call.get(0, "fetches") if name == "run" else None
@@ -36,9 +32,7 @@ def run(call: Call, receiver: Data, name: str) -> Value | None:
     X, *others = (as_table(interp, value).but(per_row=False) for value in fed)
     y = others[0] if others else None
     if not state.updates.isdisjoint(parts(fetches or receiver)):
-        fit = trained(interp, network, X, y)
-        fit.by_gradient = True
-        network.remember(interp, fit, add=True)
+        network.train(interp, X, y, add=True).by_gradient = True
         return Unknown()
     predictions = network.predict(interp, X)
     result = scoring.score(interp, [predictions, y]) if y else Data(predictions)

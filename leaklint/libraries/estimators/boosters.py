@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from leaklint.interpreter.api import Call, Const, Map, Opaque, Seq, Value, constant, list_of
+from leaklint.interpreter.api import Call, Const, Map, Opaque, Seq, Value, list_of
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.estimators.estimator import Estimator, examples
 from leaklint.libraries.estimators.folds import Splitter, cross_validated, folded
 from leaklint.libraries.estimators.predictors import Model
 from leaklint.libraries.estimators.validation import Callback
+from leaklint.libraries.frames.tables import members_of, options_in
 from leaklint.libraries.handlers import function
 
 
 def _booster(call: Call, stops_on_any: bool = False) -> Model:
     params = call.get(0, "params")
-    given = params.content.values() if type(params) is Map else ()
-    options = {str(constant(key)): value for key, value in given}
     spread = params if isinstance(params, Opaque) else None
     spec = specs.ModelSpec(stops_on_any=stops_on_any)
-    return Model(Call(call.interp, [], options | call.keywords, spread), "Booster", spec)
+    return Model(Call(call.interp, [], options_in(params) | call.keywords, spread), "Booster", spec)
 
 
 @function("lightgbm", "train")
@@ -36,10 +35,7 @@ def _trained(call: Call, model: Model) -> Value:
     watched = call.get(3, "evals", "valid_sets")
     if type(watched) is Seq:
         # XGBoost pairs each set with a name.
-        sets = [
-            each.content.all[:1] if type(each) is Seq else (each,) for each in watched.content.all
-        ]
-        watched = list_of(each for group in sets for each in group)
+        watched = list_of(each for pair in watched.content.all for each in members_of(pair)[:1])
     model.fit(Call(interp, [], call.keywords | ({"eval_set": watched} if watched else {})), X, y)
     if isinstance(earlier := call.get(None, "init_model", "xgb_model"), Estimator):
         model.remember(interp, *earlier.content.fits, add=True)

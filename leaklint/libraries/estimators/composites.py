@@ -14,7 +14,6 @@ from leaklint.interpreter.api import (
     Data,
     Instance,
     Interpreter,
-    Map,
     Opaque,
     Seq,
     Slice,
@@ -28,20 +27,24 @@ from leaklint.interpreter.api import (
     tuple_of,
 )
 from leaklint.libraries.estimators.cloning import cloned
-from leaklint.libraries.estimators.estimator import Estimator, run
+from leaklint.libraries.estimators.estimator import Estimator, output_of
 from leaklint.libraries.estimators.transformers import Sampler, Transformer
 from leaklint.libraries.frames.column_keys import drop_columns, take_columns
-from leaklint.libraries.frames.tables import as_table, together
+from leaklint.libraries.frames.tables import as_table, members_of, options_in, together
 from leaklint.libraries.handlers import function
 from leaklint.libraries.state import model_state
+
+
+def _fields(entry: Value) -> tuple[Value, ...]:
+    """A step's name, its estimator, and its columns if it has any."""
+    return entry.content.known if type(entry) is Seq else ()
 
 
 def _stage(entry: Value) -> Value:
     """The estimator in a `(name, estimator)` pair."""
     if type(entry) is UnionValue:
         return UnionValue(tuple(map(_stage, entry.options)), entry.conditions)
-    known = entry.content.known if type(entry) is Seq else ()
-    return known[1] if len(known) > 1 else entry
+    return fields[1] if len(fields := _fields(entry)) > 1 else entry
 
 
 def _is_model(stage: Value) -> bool:
@@ -57,22 +60,21 @@ class Composite(Estimator):
 
     @property
     def entries(self) -> tuple[Value, ...]:
-        stages = self.params["steps"]
-        return stages.content.all if type(stages) is Seq else (stages,)
+        return members_of(self.params["steps"])
 
     @property
     def stages(self) -> list[Value]:
         return [_stage(entry) for entry in self.entries]
 
     def _by_name(self) -> Value:
-        pairs = [entry.content.known for entry in self.entries if type(entry) is Seq]
+        pairs = map(_fields, self.entries)
         return dict_of({str(constant(pair[0])): pair[1] for pair in pairs if len(pair) > 1})
 
     def set_params(self, interp: Interpreter, given: dict[str, Value]) -> None:
         """`step=` replaces a step, and `step__name=` sets one of its parameters."""
         entries = list(self.entries)
         for number, entry in enumerate(entries):
-            parts = list(entry.content.known) if type(entry) is Seq else []
+            parts = list(_fields(entry))
             if len(parts) < 2 or not isinstance(step := constant(parts[0]), str):
                 continue
             if step in given:
@@ -93,10 +95,8 @@ class Composite(Estimator):
     def item(self, interp: Interpreter, key: Value) -> Value:
         if isinstance(key, Slice):
             return Pipeline(self.name, {"steps": self.params["steps"].item(interp, key)})
-        by_name = isinstance(constant(key), str)
-        return (
-            self._by_name().item(interp, key) if by_name else list_of(self.stages).item(interp, key)
-        )
+        steps = self._by_name() if isinstance(constant(key), str) else list_of(self.stages)
+        return steps.item(interp, key)
 
     def history(self, interp: Interpreter) -> Node | None:
         interp.spend(limits.ESTIMATOR_CALL_FUEL)
@@ -119,21 +119,21 @@ class Pipeline(Composite):
     def _through(self, interp: Interpreter, stages: list[Value], X: Table) -> Table:
         for stage in stages:
             if not isinstance(stage, (Const, Sampler)):
-                X = as_table(interp, run(interp, stage, "transform", X))
+                X = output_of(interp, stage, "transform", X)
         return X
 
     def _fit_through(
         self, interp: Interpreter, stages: list[Value], X: Table, y: Table | None
     ) -> tuple[Table, Table | None]:
-        remembered = model_state(interp)
-        outer = remembered.feeds_model
-        remembered.feeds_model = outer or _is_model(self)
+        state = model_state(interp)
+        outer = state.feeds_model
+        state.feeds_model = outer or _is_model(self)
         for stage in stages:
             if isinstance(stage, Sampler):
                 X, y = stage.resample(interp, X, y)
             elif type(stage) is not Const:
-                X = as_table(interp, run(interp, stage, "fit_transform", X, y))
-        remembered.feeds_model = outer
+                X = output_of(interp, stage, "fit_transform", X, y)
+        state.feeds_model = outer
         return X, y
 
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
@@ -151,7 +151,7 @@ class Pipeline(Composite):
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
         *front, last = self.stages or [Unknown()]
-        return as_table(interp, run(interp, last, "predict", self._through(interp, front, X)))
+        return output_of(interp, last, "predict", self._through(interp, front, X))
 
     def other_method(self, call: Call, name: str) -> Value:
         if name not in ("fit_resample", "fit_sample"):
@@ -167,10 +167,13 @@ class Parallel(Composite):
     __slots__ = ()
 
     def _each(self, interp: Interpreter, name: str, X: Table, y: Table | None = None) -> Table:
+        def output(stage: Value, part: Table) -> Table:
+            return part if type(stage) is Const else output_of(interp, stage, name, part, y)
+
         outputs, rest, prefixes = [], X, model_state(interp).column_prefixes
         prefixes.add("remainder")
         for entry in self.entries:
-            known = entry.content.known if type(entry) is Seq else ()
+            known = _fields(entry)
             stage, key = _stage(entry), known[2] if len(known) > 2 else None
             step = constant(known[0]) if known else None
             prefixes.add(step if isinstance(step, str) else getattr(stage, "name", "").lower())
@@ -179,17 +182,10 @@ class Parallel(Composite):
             part = X if key is None else take_columns(interp, X, key)
             rest = rest if key is None else drop_columns(interp, rest, key)
             if constant(stage) != "drop":
-                outputs.append(
-                    part
-                    if type(stage) is Const
-                    else as_table(interp, run(interp, stage, name, part, y))
-                )
+                outputs.append(output(stage, part))
         remainder = self.params.get("remainder")
         if remainder is not None and constant(remainder) != "drop":
-            passes = type(remainder) is Const
-            outputs.append(
-                rest if passes else as_table(interp, run(interp, remainder, name, rest, y))
-            )
+            outputs.append(output(remainder, rest))
         return together(interp, outputs).but(form=Form.TABLE) if outputs else X
 
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
@@ -208,11 +204,10 @@ class Mapped(Estimator):
     __slots__ = ()
 
     def transform(self, call: Call, X: Table) -> Table:
-        interp, function, extra = call.interp, self.params.get("func"), self.params.get("kw_args")
+        interp, function = call.interp, self.params.get("func")
         if function is None:
             return X
-        pairs = extra.content.values() if type(extra) is Map else ()
-        options = {str(constant(key)): value for key, value in pairs}
+        options = options_in(self.params.get("kw_args"))
         return as_table(interp, function.call(Call(interp, [Data(X)], options)))
 
 
@@ -229,20 +224,17 @@ class Frozen(Estimator):
         return self
 
     def transform(self, call: Call, X: Table) -> Table:
-        return as_table(call.interp, run(call.interp, self.fitted, "transform", X))
+        return output_of(call.interp, self.fitted, "transform", X)
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
-        return as_table(interp, run(interp, self.fitted, "predict", X))
+        return output_of(interp, self.fitted, "predict", X)
 
     def history(self, interp: Interpreter) -> Node | None:
         return self.fitted.history(interp)
 
 
 def _named_steps(values: list[Value]) -> Value:
-    names = (getattr(value, "name", "").lower() for value in values)
-    return list_of(
-        tuple_of([Const(name), value]) for name, value in zip(names, values, strict=True)
-    )
+    return list_of(tuple_of([Const(getattr(each, "name", "").lower()), each]) for each in values)
 
 
 @function("sklearn imblearn", "Pipeline make_pipeline FeatureUnion make_union")
@@ -265,10 +257,8 @@ def _column_transformer(call: Call, name: str) -> Value:
     if name.startswith("make_"):
         stages = list_of(tuple_of([Unknown(), *pair.items(interp).known]) for pair in call.args)
     remainder = call.get(None, "remainder") or Const("drop")
-    return Parallel(
-        "ColumnTransformer",
-        {"steps": cloned(interp, stages), "remainder": cloned(interp, remainder)},
-    )
+    params = {"steps": cloned(interp, stages), "remainder": cloned(interp, remainder)}
+    return Parallel("ColumnTransformer", params)
 
 
 @function("feature_engine", "SklearnTransformerWrapper")

@@ -24,11 +24,9 @@ class Embedding(Estimator):
         if name == "train":
             self.read(call)
             return NONE
-        return (
-            unknown_call(call, self)
-            if name == "infer_vector"
-            else opaque(self.history(call.interp))
-        )
+        if name == "infer_vector":
+            return unknown_call(call, self)
+        return opaque(self.history(call.interp))
 
 
 @function("gensim", "Word2Vec FastText Doc2Vec")

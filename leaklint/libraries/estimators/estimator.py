@@ -48,14 +48,14 @@ _RETURN_SELF = frozenset({"set_output", "to", "cuda", "cpu", "eval", "float", "d
 _X_NAMES = (
     "X",
     "x",
-    "raw_documents",
     "data",
     "dataset",
+    "ds",
+    "raw_documents",
     "texts",
     "exog",
     "generator",
     "series",
-    "ds",
 )
 LABELS = ("labels", "label", "targets", "target")
 """The keys under which a batch dictionary may hold the outcome."""
@@ -95,7 +95,20 @@ class Estimator(Slot[FitState], Value):
         return self.transform(call, X)
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
-        return predicted(interp, self, X)
+        fits = self.current_fits(interp)
+        interp.graph.used |= X.taint
+        learned = apply_learned(interp, merge_history(interp, *fits), X.rows)
+        node = Predict(
+            Kind.PREDICT,
+            interp.site(),
+            (*X.nodes, *filter(None, (learned, self.content.settings))),
+            rows=X.rows,
+            features=X,
+            trains=tuple(fit for fit in fits if isinstance(fit, Train)),
+            model=self,
+            loop_began=interp.context.loop_began,
+        )
+        return Table(X.rows, Columns.open(interp.add(node)), Form.PREDICTIONS, X.per_row)
 
     def other_method(self, call: Call, name: str) -> Value:
         return ColumnNames(self.history(call.interp))
@@ -112,6 +125,30 @@ class Estimator(Slot[FitState], Value):
     def remember(self, interp: Interpreter, *fits: Learn, add: bool = False) -> None:
         kept = self.content.fits if add and not self.content.restarts else ()
         interp.heap.write(self, self.content._replace(fits=_latest((*kept, *fits)), restarts=False))
+
+    def train(self, interp: Interpreter, X: Table, y: Table | None, add: bool = False) -> Train:
+        """Record a fit of this model to these examples."""
+        interp.graph.used |= X.taint | (y.taint if y else 0)
+        node = Train(
+            Kind.LEARN,
+            interp.site(),
+            (*X.nodes, *(y.nodes if y else ()), *filter(None, [self.content.settings])),
+            rows=X.rows,
+            learns="model",
+            what=self.name,
+            form="fit",
+            reads=X,
+            outcome=y,
+            in_loop=interp.context.loop_began is not None,
+            supervised=y is not None or self.finds_outcome,
+        )
+        self.remember(interp, interp.add(node), add=add)
+        return node
+
+    def forecast(self, interp: Interpreter) -> Value:
+        """What it predicts for rows that it is not given. A metric later says which they are."""
+        made_from = (*self.content.fits, *filter(None, [self.content.settings]))
+        return Statistic(interp.add_node(Kind.COMBINE, made_from, tag=Tag.FORECAST))
 
     def method(self, call: Call, name: str) -> Value:
         interp = call.interp
@@ -130,7 +167,7 @@ class Estimator(Slot[FitState], Value):
             return Data(self.predict(interp, X))
         elif name in _SCORES:
             X, y = inputs(call)
-            return scoring.score(interp, [self.predict(interp, X), *([y] if y else [])])
+            return scoring.score(interp, [self.predict(interp, X), y])
         elif name == "inverse_transform":
             return call.argument(0, *_X_NAMES, "y")
         elif name == "set_params":
@@ -175,11 +212,13 @@ class Estimator(Slot[FitState], Value):
 
     def influenced(self, interp: Interpreter, node: Node) -> Value:
         if node.taint & CHOSEN:
-            interp.heap.write(
-                self,
-                self.content._replace(settings=merge_history(interp, self.content.settings, node)),
-            )
+            settings = merge_history(interp, self.content.settings, node)
+            interp.heap.write(self, self.content._replace(settings=settings))
         return self
+
+    def chosen_by(self, interp: Interpreter, score: Node) -> None:
+        """Record that a score chose its settings, or when its training stopped."""
+        self.influenced(interp, interp.add_node(Kind.CHOICE, (score,)))
 
     def truth(self) -> bool | None:
         return True
@@ -198,6 +237,11 @@ class Estimator(Slot[FitState], Value):
 def _latest(fits: Sequence[Learn]) -> tuple[Learn, ...]:
     """Deduplicate the fits that a loop repeats, keeping the latest of each."""
     return tuple({(fit.site, fit.rows, fit.taint): fit for fit in fits}.values())
+
+
+def parameters(call: Call, positional: tuple[str, ...]) -> dict[str, Value]:
+    """A constructor's arguments by name, given the names of its leading parameters."""
+    return dict(zip(positional, call.args, strict=False)) | call.keywords
 
 
 def settings_in(call: Call) -> Node | None:
@@ -224,9 +268,7 @@ def examples(
         is_record = type(each) is Map or (type(each) is Seq and each.kind == "tuple")
         if each and is_record and tables_in(each):
             return paired(interp, each)  # A data set, or a generator of batches.
-    return as_table(interp, X), as_table(interp, y) if y is not None and type(
-        y
-    ) is not Const else None
+    return as_table(interp, X), None if y is None or type(y) is Const else as_table(interp, y)
 
 
 def paired(interp: Interpreter, example: Value) -> tuple[Table, Table | None]:
@@ -240,59 +282,23 @@ def paired(interp: Interpreter, example: Value) -> tuple[Table, Table | None]:
     return X, outcomes[-1] if outcomes else None
 
 
-def trained(interp: Interpreter, model: Estimator, X: Table, y: Table | None) -> Train:
-    settings = model.content.settings
-    interp.graph.used |= X.taint | (y.taint if y else 0)
-    node = Train(
-        Kind.LEARN,
-        interp.site(),
-        (*X.nodes, *(y.nodes if y else ()), *([settings] if settings else [])),
-        rows=X.rows,
-        learns="model",
-        what=model.name,
-        form="fit",
-        reads=X,
-        outcome=y,
-        in_loop=interp.context.loop_began is not None,
-        supervised=y is not None or model.finds_outcome,
-    )
-    return interp.add(node)
-
-
-def predicted(interp: Interpreter, model: Estimator, X: Table) -> Table:
-    fits, settings = model.current_fits(interp), model.content.settings
-    interp.graph.used |= X.taint
-    learned = apply_learned(interp, merge_history(interp, *fits), X.rows)
-    node = Predict(
-        Kind.PREDICT,
-        interp.site(),
-        (*X.nodes, *filter(None, (learned, settings))),
-        rows=X.rows,
-        features=X,
-        trains=tuple(fit for fit in fits if isinstance(fit, Train)),
-        model=model,
-        loop_began=interp.context.loop_began,
-    )
-    return Table(X.rows, Columns.open(interp.add(node)), Form.PREDICTIONS, X.per_row)
-
-
-def forecast(interp: Interpreter, model: Estimator) -> Value:
-    """What a model predicts for rows that it is not given. A metric later says which they are."""
-    fits, settings, _ = model.content
-    made_from = (*fits, *filter(None, [settings]))
-    return Statistic(interp.add_node(Kind.COMBINE, made_from, tag=Tag.FORECAST))
-
-
 def run(
     interp: Interpreter, estimator: Value, name: str, X: Table, y: Table | None = None
 ) -> Value:
     """Call a method of any estimator: a library's, the user's or an unknown one."""
-    remembered = model_state(interp)
+    state = model_state(interp)
     interp.spend(limits.ESTIMATOR_CALL_FUEL)
-    if remembered.nesting > limits.ESTIMATOR_DEPTH:
+    if state.nesting > limits.ESTIMATOR_DEPTH:
         raise LimitError(f"its estimators nest more than {limits.ESTIMATOR_DEPTH} deep")
-    remembered.nesting += 1
+    state.nesting += 1
     try:
         return estimator.method(Call(interp, [Data(X), *([Data(y)] if y else [])]), name)
     finally:
-        remembered.nesting -= 1
+        state.nesting -= 1
+
+
+def output_of(
+    interp: Interpreter, estimator: Value, name: str, X: Table, y: Table | None = None
+) -> Table:
+    """What `run` gives, as a table."""
+    return as_table(interp, run(interp, estimator, name, X, y))

@@ -27,8 +27,8 @@ from leaklint.interpreter.api import (
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.estimators import scoring
 from leaklint.libraries.estimators.cloning import cloned
-from leaklint.libraries.estimators.estimator import examples, run
-from leaklint.libraries.estimators.splitting import side, split
+from leaklint.libraries.estimators.estimator import examples, output_of, run
+from leaklint.libraries.estimators.splitting import both_sides, side, split
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.tables import as_table, positions, positions_up_to, table_of
 from leaklint.libraries.handlers import function
@@ -69,9 +69,8 @@ class Splitter(Value):
         if name != "split":
             return Unknown()
         # `y` only affects which rows go to which fold, so it is ignored.
-        return self._folds(
-            call.interp, as_table(call.interp, call.get(0, "X")), call.get(2, "groups")
-        )
+        X = as_table(call.interp, call.get(0, "X"))
+        return self._folds(call.interp, X, call.get(2, "groups"))
 
     def _folds(self, interp: Interpreter, X: Table, groups: Value | None) -> Seq:
         partition = self.divide(interp, [X], groups, self.name)
@@ -91,8 +90,7 @@ class Splitter(Value):
                 grouped=None,
             )
             interp.add(fold)
-        index = positions(X.rows, X.rows)
-        pair = tuple_of(Data(side(index, partition, number)) for number in (0, 1))
+        pair = tuple_of(both_sides([positions(X.rows, X.rows)], partition))
         return list_of([pair]) if once else Seq(Items(rest=pair))
 
     def items(self, interp: Interpreter) -> Items:
@@ -125,10 +123,8 @@ def cross_validated(
     interp, (training, (X, y)) = call.interp, parts
     model = cloned(interp, estimator)
     run(interp, model, "fit", *training)
-    predictions = as_table(interp, run(interp, model, "predict", X))
-    return scoring.score(
-        interp, [predictions.but(form=Form.PREDICTIONS), *([y] if y else [])], internal
-    )
+    predictions = output_of(interp, model, "predict", X)
+    return scoring.score(interp, [predictions.but(form=Form.PREDICTIONS), y], internal)
 
 
 @function("sklearn", "cross_val_score cross_validate cross_val_predict learning_curve")

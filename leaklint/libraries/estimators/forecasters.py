@@ -17,12 +17,12 @@ from leaklint.interpreter.api import (
     tuple_of,
 )
 from leaklint.libraries.estimators import scoring
-from leaklint.libraries.estimators.estimator import Estimator, forecast, settings_in, trained
-from leaklint.libraries.estimators.splitting import side, split
+from leaklint.libraries.estimators.estimator import Estimator, settings_in
+from leaklint.libraries.estimators.splitting import both_sides, split
 from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.learning import self_applied
 from leaklint.libraries.frames.row_keys import take_rows
-from leaklint.libraries.frames.tables import as_table, has_rows, together
+from leaklint.libraries.frames.tables import as_table, assume_data, file_table, has_rows, together
 from leaklint.libraries.handlers import family, function, method
 
 _SERIES = ("y", "series", "df")
@@ -39,8 +39,7 @@ class Forecaster(Estimator):
         return X
 
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
-        interp = call.interp
-        self.remember(interp, trained(interp, self, self.reads(interp, X, True), None))
+        self.train(call.interp, self.reads(call.interp, X, True), None)
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
         return super().predict(interp, self.reads(interp, X, False))
@@ -56,7 +55,7 @@ class Forecaster(Estimator):
         rows = call.get(0, "fh", "df") if name == "predict" else None
         if has_rows(rows) and self.is_given_future(as_table(interp, rows)):
             return Data(self.predict(interp, as_table(interp, rows)))
-        return forecast(interp, self)
+        return self.forecast(interp)
 
     def is_given_future(self, table: Table) -> bool:
         """Whether `predict` is given the rows to predict, and not the history that they follow."""
@@ -95,11 +94,10 @@ def _series(call: Call, position: int) -> Table:
     return together(interp, [series, as_table(interp, covariates)])
 
 
-def _cut(call: Call, tables: list[Table], name: str, *settings: Value | None) -> list[Table]:
+def _cut(call: Call, tables: list[Table], name: str, *settings: Value | None) -> list[Data]:
     """The earlier and the later part of each table."""
     keys = tuple(each and each.key() for each in settings)
-    partition = split(call.interp, tables, name, keys, shuffled=False, ordered=True)
-    return [side(table, partition, number) for table in tables for number in (0, 1)]
+    return both_sides(tables, split(call.interp, tables, name, keys, shuffled=False, ordered=True))
 
 
 def _backtest(call: Call, model: Value, series: Table, name: str) -> Value:
@@ -107,8 +105,8 @@ def _backtest(call: Call, model: Value, series: Table, name: str) -> Value:
     interp = call.interp
     twin = model.clone(interp) if isinstance(model, Forecaster) else Forecaster(name, {})
     earlier, later = _cut(call, [series], name)
-    twin.fit(call, earlier, None)
-    predictions = twin.predict(interp, later)
+    twin.fit(call, earlier.content, None)
+    predictions = twin.predict(interp, later.content)
     score = scoring.score(interp, [predictions])
     return Data(predictions) if name == "historical_forecasts" else score
 
@@ -150,19 +148,18 @@ def _temporal_split(call: Call, name: str) -> Value:
     given = [call.argument(0, "y"), *filter(None, [call.get(1, "X")])]
     sizes = call.get(2, "test_size"), call.get(3, "train_size"), call.get(4, "fh")
     tables = [as_table(call.interp, value) for value in given]
-    return tuple_of(map(Data, _cut(call, tables, name, *sizes)))
+    return tuple_of(_cut(call, tables, name, *sizes))
 
 
 @function("darts", "train_test_split")
 def _split_series(call: Call, name: str) -> Value:
     table = as_table(call.interp, call.get(0, "data"))
-    return tuple_of(map(Data, _cut(call, [table], name, call.get(1, "test_size"))))
+    return tuple_of(_cut(call, [table], name, call.get(1, "test_size")))
 
 
 @method("split_before split_after")
 def _split_at(call: Call, data: Data, name: str) -> Value:
-    table = as_table(call.interp, data)
-    return tuple_of(map(Data, _cut(call, [table], name, call.get(0, "split_point"))))
+    return tuple_of(_cut(call, [assume_data(data)], name, call.get(0, "split_point")))
 
 
 @method("drop_before drop_after")
@@ -176,9 +173,7 @@ def _drop_at(call: Call, data: Data, name: str) -> Value:
 def _time_series(call: Call, name: str) -> Value:
     interp = call.interp
     given = call.get(int(name == "from_times_and_values"), "df", "pd_series", "values")
-    if name == "from_csv":
-        given = interp.call_external(Call(interp, call.values[:1]), "pandas.read_csv")
-    table = as_table(interp, given)
+    table = file_table(call) if name == "from_csv" else as_table(interp, given)
     if name in ("from_dataframe", "from_csv") and (columns := call.get(2, "value_cols")):
         table = take_columns(interp, table, columns)
     return Data(table.but(form=Form.TABLE))

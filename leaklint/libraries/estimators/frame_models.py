@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
     Call,
@@ -18,20 +17,17 @@ from leaklint.interpreter.api import (
     list_of,
 )
 from leaklint.libraries.estimators import scoring
-from leaklint.libraries.estimators.estimator import Estimator, settings_in, trained
+from leaklint.libraries.estimators.estimator import Estimator, settings_in
 from leaklint.libraries.estimators.folds import cross_validated, folded
 from leaklint.libraries.estimators.splitting import side, split
 from leaklint.libraries.frames.column_keys import drop_columns, take_columns
 from leaklint.libraries.frames.formulas import columns_in
-from leaklint.libraries.frames.tables import as_table, has_rows
+from leaklint.libraries.frames.tables import as_table, file_table, has_rows
 from leaklint.libraries.handlers import family, function
 from leaklint.libraries.state import model_state
 
 _FRAMES = ("data", "test_data", "df", "X")
 _SCORES = ("evaluate", "leaderboard", "model_performance", "score")
-_SURVIVAL_MODELS = (
-    "CoxPHFitter WeibullAFTFitter LogNormalAFTFitter LogLogisticAFTFitter AalenAdditiveFitter"
-)
 
 
 class FrameModel(Estimator):
@@ -51,20 +47,18 @@ class FrameModel(Estimator):
         return X, take_columns(interp, frame, outcome) if outcome else None
 
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
-        self.remember(call.interp, trained(call.interp, self, *self.examples(call.interp, X)))
+        self.train(call.interp, *self.examples(call.interp, X))
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
         return super().predict(interp, self.examples(interp, X)[0])
 
     def scored(self, interp: Interpreter, frame: Table, internal: bool = False) -> Value:
         truth = self.examples(interp, frame)[1]
-        return scoring.score(
-            interp, [self.predict(interp, frame), *filter(None, [truth])], internal
-        )
+        return scoring.score(interp, [self.predict(interp, frame), truth], internal)
 
     def tuned_on(self, interp: Interpreter, frame: Value | None) -> None:
         if frame and (score := self.scored(interp, as_table(interp, frame), True).history(interp)):
-            self.influenced(interp, interp.add_node(Kind.CHOICE, (score,)))
+            self.chosen_by(interp, score)
 
     def cross_validate(self, call: Call, frame: Table, what: str, internal: bool = True) -> Value:
         parts = folded(call, frame, None, Unknown(), None, what)
@@ -102,10 +96,9 @@ def _autogluon(call: Call, name: str) -> Value:
 
 def _frame(call: Call, given: Value) -> Table:
     """A frame, or the one that a path names."""
-    interp = call.interp
-    if type(given) is not Data and not has_rows(given) and type(given) is not Map:
-        given = interp.call_external(Call(interp, [given]), "pandas.read_csv")
-    return as_table(interp, given).but(form=Form.FRAME)
+    is_data = isinstance(given, (Data, Map)) or has_rows(given)
+    table = as_table(call.interp, given) if is_data else file_table(Call(call.interp, [given]))
+    return table.but(form=Form.FRAME)
 
 
 @function("autogluon", "TabularDataset")
@@ -165,7 +158,8 @@ class SurvivalModel(FrameModel):
         return self
 
 
-@function("lifelines", _SURVIVAL_MODELS)
+@function("lifelines", "CoxPHFitter AalenAdditiveFitter")
+@function("lifelines", "WeibullAFTFitter LogNormalAFTFitter LogLogisticAFTFitter")
 def _survival_model(call: Call, name: str) -> Value:
     return SurvivalModel(name, {}, settings_in(call))
 

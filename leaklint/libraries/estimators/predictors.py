@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import Call, Interpreter, Unknown, Value, constant, opaque, tuple_of
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.estimators.cloning import cloned
 from leaklint.libraries.estimators.composites import Frozen
-from leaklint.libraries.estimators.estimator import Estimator, run, settings_in, trained
+from leaklint.libraries.estimators.estimator import (
+    Estimator,
+    output_of,
+    parameters,
+    run,
+    settings_in,
+)
 from leaklint.libraries.estimators.folds import cross_validated, folded
-from leaklint.libraries.estimators.transformers import parameters
 from leaklint.libraries.estimators.validation import callbacks_in, validate
-from leaklint.libraries.frames.tables import as_table, labels_in
+from leaklint.libraries.frames.tables import labels_in
 
 _STOPPING = ("early_stopping_rounds", "early_stopping_round", "early_stopping", "od_wait")
 
@@ -27,31 +31,28 @@ class Model(Estimator):
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
         interp, X = call.interp, self._used_predictors(X)
         more = interp.site().callee() == "partial_fit"
-        self.remember(
-            interp, trained(interp, self, X, y if self.spec.supervised else None), add=more
-        )
-        self.watch(call, X, call.get(None, "eval_set") or self._eval_pair(call))
+        self.train(interp, X, y if self.spec.supervised else None, add=more)
+        self._watch(call, X)
 
-    def _eval_pair(self, call: Call) -> Value | None:
-        X, y = call.get(None, "eval_X", "X_val"), call.get(None, "eval_y", "y_val")
-        return tuple_of([X, y]) if X and y else None
-
-    def watch(self, call: Call, X: Table, watched: Value | None) -> None:
-        score = validate(call, self, watched, X, self.spec.stops_on_any)
+    def _watch(self, call: Call, X: Table) -> None:
+        """Score the validation sets of a fit, which may stop it early."""
+        eval_X, eval_y = call.get(None, "eval_X", "X_val"), call.get(None, "eval_y", "y_val")
+        pair = tuple_of([eval_X, eval_y]) if eval_X and eval_y else None
+        score = validate(call, self, call.get(None, "eval_set") or pair, X, self.spec.stops_on_any)
         options = self.params | call.keywords
         stops = any(constant(options.get(name)) for name in _STOPPING)
         # CatBoost keeps the best iteration by default.
         keeps_best = constant(options.get("use_best_model"), self.name.startswith("CatBoost"))
         stops = stops or "X_val" in options
         if score and (stops or keeps_best or callbacks_in(options.get("callbacks"))):
-            self.influenced(call.interp, call.interp.add_node(Kind.CHOICE, (score,)))
+            self.chosen_by(call.interp, score)
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
         made = super().predict(interp, self._used_predictors(X))
         wrapped = self.params.get("estimator") or self.params.get("base_estimator")
         if wrapped and (isinstance(wrapped, Frozen) or constant(self.params.get("cv")) == "prefit"):
             # The wrapped model keeps its own fit, and so predicts these rows too.
-            inner = as_table(interp, run(interp, wrapped, "predict", X))
+            inner = output_of(interp, wrapped, "predict", X)
             return made.with_columns(made.columns.changed_by(interp, inner.columns.node(interp)))
         return made
 
@@ -86,9 +87,8 @@ class Search(Estimator):
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
         interp, estimator = call.interp, self.params["estimator"]
         parts = folded(call, X, y, self.params.get("cv"), call.get(None, "groups"), self.name)
-        choice = interp.choice(
-            cross_validated(call, estimator, parts, internal=True).history(interp)
-        ).node
+        scores = cross_validated(call, estimator, parts, internal=True)
+        choice = interp.choice(scores.history(interp)).node
         best = cloned(interp, estimator)
         if choice is not None:
             interp.heap.write(self, self.content._replace(settings=choice))
@@ -97,10 +97,10 @@ class Search(Estimator):
         run(interp, best, "fit", X, y)
 
     def transform(self, call: Call, X: Table) -> Table:
-        return as_table(call.interp, run(call.interp, self.best, "transform", X))
+        return output_of(call.interp, self.best, "transform", X)
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
-        return as_table(interp, run(interp, self.best, "predict", X))
+        return output_of(interp, self.best, "predict", X)
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         if name in ("best_estimator_", "bestModel"):

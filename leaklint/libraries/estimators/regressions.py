@@ -5,7 +5,6 @@ from __future__ import annotations
 from leaklint.dataflow.table import Table
 from leaklint.interpreter.api import Call, Interpreter, Value, constant
 from leaklint.libraries.catalogue import specs
-from leaklint.libraries.estimators.estimator import forecast, trained
 from leaklint.libraries.estimators.predictors import Model
 from leaklint.libraries.frames.formulas import columns_in
 from leaklint.libraries.frames.tables import as_table, table_of
@@ -22,11 +21,8 @@ class Regression(Model):
 
     def __init__(self, call: Call, name: str, spec: specs.ModelSpec) -> None:
         super().__init__(call, name, spec)
-        interp, first, second = (
-            call.interp,
-            call.get(0, "endog", "formula"),
-            call.get(1, "exog", "data"),
-        )
+        interp = call.interp
+        first, second = call.get(0, "endog", "formula"), call.get(1, "exog", "data")
         X = as_table(interp, second or first)
         self.terms: list[str] | None = None
         y = as_table(interp, first) if second else None
@@ -40,21 +36,19 @@ class Regression(Model):
         """The columns that its formula names, if it has one."""
         if self.terms is None:
             return X
-        return X.with_columns(
-            X.columns.select(interp, self.terms) if self.terms else X.columns.some()
-        )
+        named = X.columns.select(interp, self.terms) if self.terms else X.columns.some()
+        return X.with_columns(named)
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
         return super().predict(interp, self._predictors(interp, X))
 
     def method(self, call: Call, name: str) -> Value:
         if name.startswith("fit"):
-            self.remember(call.interp, trained(call.interp, self, *self.data))
+            self.train(call.interp, *self.data)
             return self
-        if name in _FORECASTS or (
-            name == "predict" and not table_of(call.interp, call.get(0, "exog"))
-        ):
-            return forecast(call.interp, self)
+        lacks_rows = name == "predict" and not table_of(call.interp, call.get(0, "exog"))
+        if name in _FORECASTS or lacks_rows:
+            return self.forecast(call.interp)
         return super().method(call, name)
 
 

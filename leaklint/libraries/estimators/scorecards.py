@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from leaklint.dataflow.table import merge_history
-from leaklint.interpreter.api import Call, Const, Data, Statistic, Value, apply_learned, dict_of
-from leaklint.libraries.estimators.splitting import side, split
+from leaklint.interpreter.api import Call, Const, Data, Statistic, Value, dict_of
+from leaklint.libraries.estimators.splitting import both_sides, split
 from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.sampling import copied
-from leaklint.libraries.frames.tables import as_table
+from leaklint.libraries.frames.tables import as_table, selected_by
 from leaklint.libraries.handlers import function
 
 
@@ -17,9 +16,8 @@ def _split(call: Call, name: str) -> Value:
     table, ratio = as_table(call.interp, call.get(0, "dt")), call.get(2, "ratio")
     seed = call.get(3, "seed") if call.args[3:] or "seed" in call.keywords else Const(186)
     partition = split(call.interp, [table], name, ratio and ratio.key(), seed)
-    return dict_of(
-        {key: Data(side(table, partition, n)) for n, key in enumerate(("train", "test"))}
-    )
+    train, test = both_sides([table], partition)
+    return dict_of({"train": train, "test": test})
 
 
 @function("scorecardpy", "woebin var_filter")
@@ -29,9 +27,7 @@ def _against_outcome(call: Call, name: str) -> Value:
     if name == "woebin":
         return Statistic(learn(interp, table, name, form="function", outcome=outcome))
     learned = learn(interp, table, name, "columns", form="function", outcome=outcome)
-    choice = apply_learned(interp, learned, table.rows, "select")
-    kept = table.with_columns(table.columns.some())
-    result = Data(kept.but(selection=merge_history(interp, table.selection, choice)))
+    result = Data(selected_by(interp, table.with_columns(table.columns.some()), learned))
     explains = call.constant(8, "return_rm_reason") is True
     return dict_of({"dt": result, "rm": Statistic(learned)}) if explains else result
 

@@ -40,7 +40,9 @@ def _on_scored_rows(interp: Interpreter, predict: Predict, rows: Rows) -> Predic
     return interp.graph.add(replace(predict, rows=rows, features=predict.features.with_rows(rows)))
 
 
-def score(interp: Interpreter, tables: Sequence[Table], internal: bool = False) -> Opaque:
+def score(interp: Interpreter, given: Sequence[Table | None], internal: bool = False) -> Opaque:
+    """Compare the predictions among these tables with the truth, if that is there."""
+    tables = [table for table in given if table]
     made = [table for table in tables if table.form in (Form.PREDICTIONS, Form.ERRORS)]
     made = made or [table for table in tables if table.columns.taint & PREDICTED]
     nodes = tuple(node for table in made for node in table.columns.nodes)
@@ -49,17 +51,10 @@ def score(interp: Interpreter, tables: Sequence[Table], internal: bool = False) 
     if not nodes:
         return Unknown()
     truth = next((table for table in tables if not any(table is each for each in made)), None)
-    predictions = tuple(
-        _on_scored_rows(interp, each, made[0].rows) for each in predictions_in(nodes)
-    )
+    rows = made[0].rows
+    scored = tuple(_on_scored_rows(interp, each, rows) for each in predictions_in(nodes))
     node = Score(
-        Kind.SCORE,
-        interp.site(),
-        nodes,
-        made[0].rows,
-        predictions=predictions,
-        truth=truth,
-        internal=internal,
+        Kind.SCORE, interp.site(), nodes, rows, predictions=scored, truth=truth, internal=internal
     )
     return Statistic(interp.add(node))
 
@@ -70,7 +65,7 @@ def score(interp: Interpreter, tables: Sequence[Table], internal: bool = False) 
 @function("torch", "cross_entropy nll_loss mse_loss l1_loss smooth_l1_loss huber_loss")
 @function("torch", "binary_cross_entropy binary_cross_entropy_with_logits")
 def metric(call: Call, name: str) -> Value:
-    tables = [table for value in call.values for table in tables_in(value) if not table.is_unknown]
+    tables = _given_tables(call)
     if not tables:
         return Metric() if name[0].isupper() else opaque(history_of(call.interp, call.values))
     if "distance" in name or name.endswith(("_similarity", "_kernel")):
@@ -81,6 +76,10 @@ def metric(call: Call, name: str) -> Value:
     elif span and span.stop is None and not any(table.taint & PREDICTED for table in tables):
         tables[-1] = _as_predictions(call.interp, tables[-1])
     return score(call.interp, tables)
+
+
+def _given_tables(call: Call) -> list[Table]:
+    return [table for value in call.values for table in tables_in(value) if not table.is_unknown]
 
 
 def _forecast_of(call: Call, truth: Table) -> Table | None:
@@ -114,5 +113,4 @@ class Metric(Value):
         return metric(call, "call")
 
     def method(self, call: Call, name: str) -> Value:
-        scores = any(not table.is_unknown for value in call.values for table in tables_in(value))
-        return self.call(call) if scores else self
+        return self.call(call) if _given_tables(call) else self

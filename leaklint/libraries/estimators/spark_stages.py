@@ -8,7 +8,7 @@ from leaklint.dataflow.table import Table
 from leaklint.interpreter.api import Call, Data, Interpreter, Value, constant, list_of
 from leaklint.libraries.estimators.cloning import cloned
 from leaklint.libraries.estimators.composites import Pipeline
-from leaklint.libraries.estimators.estimator import Estimator, run, trained
+from leaklint.libraries.estimators.estimator import Estimator, output_of, run
 from leaklint.libraries.estimators.predictors import Model
 from leaklint.libraries.frames.tables import as_table
 from leaklint.libraries.handlers import function
@@ -38,12 +38,12 @@ class SparkStage(Estimator):
             X = frame.with_columns(Columns.open(frame.columns.named[features]))
         if name == "fit":
             fitted = inner.clone(interp)
-            fitted.remember(interp, trained(interp, fitted, X, None))
+            fitted.train(interp, X, None)
             return SparkStage(self.name, {"stage": fitted})
         return Data(inner.predict(interp, X))
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
-        return as_table(interp, run(interp, self, "transform", X))
+        return output_of(interp, self, "transform", X)
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         return self.params["stage"].attribute(interp, name)
@@ -66,7 +66,7 @@ class SparkPipeline(Pipeline):
         for stage in self.stages:
             fitted.append(run(interp, stage, "fit", X))
             if stage is not self.stages[-1]:
-                X = as_table(interp, run(interp, fitted[-1], "transform", X))
+                X = output_of(interp, fitted[-1], "transform", X)
         self.params = {"steps": list_of(fitted)}
         return SparkPipeline(self.name, self.params)
 

@@ -46,11 +46,8 @@ def split(
     seed_key = None if seed is None or not shuffled else Seed(seed.key(), what)
     draw = (seed_key or interp.site()) if shuffled else None
     # Every row is held out by some fold, so folds overlap any subset as a random split does.
-    kind = (
-        PartitionKind.RANDOM
-        if shuffled or folds or tables[0].rows.shuffled
-        else PartitionKind.ORDER
-    )
+    is_random = shuffled or folds or tables[0].rows.shuffled
+    kind = PartitionKind.RANDOM if is_random else PartitionKind.ORDER
     partition = interp.graph.partition(kind, (what, draw, settings, tables[0].rows), seed_key)
     if grouped and groups and groups.columns.only:
         interp.graph.deciding_column[partition] = groups.columns.only
@@ -80,6 +77,11 @@ def side(table: Table, partition: Partition, number: int) -> Table:
     return table.but(rows=table.rows.take(partition.side(number)), term=None, mask=None)
 
 
+def both_sides(tables: Sequence[Table], partition: Partition) -> list[Data]:
+    """The training and the held-out part of each table, in the order of `train_test_split`."""
+    return [Data(side(table, partition, number)) for table in tables for number in (0, 1)]
+
+
 def _share(call: Call, position: int | None = None) -> Hashable:
     """A key for the held-out size, as a fraction or a number of rows."""
     test, train = call.get(position, "test_size"), call.get(None, "train_size")
@@ -103,7 +105,7 @@ def train_test_split(call: Call, name: str) -> Value:
     shuffled = call.constant(None, "shuffle", default=True) is not False
     seed = call.get(None, "random_state")
     partition = split(interp, tables, name, settings, seed, shuffled=shuffled)
-    return list_of(Data(side(table, partition, number)) for table in tables for number in (0, 1))
+    return list_of(both_sides(tables, partition))
 
 
 @function("sklearn", "_safe_indexing")
@@ -123,7 +125,7 @@ def declared_split(call: Call, name: str) -> Value:
         return interp.unknown()
     settings = tuple(value.key() for value in call.values if type(value) is Const)
     partition = split(interp, tables, name, settings, shuffled=False, grouped=None)
-    return list_of(Data(side(table, partition, number)) for table in tables for number in (0, 1))
+    return list_of(both_sides(tables, partition))
 
 
 @method("train_test_split")
@@ -136,7 +138,7 @@ def _split_data_set(call: Call, data: Data, name: str) -> Value:
     shuffled = call.constant(None, "shuffle", default=not in_ray) is not False
     seed = call.get(None, "seed")
     partition = split(call.interp, [table], name, _share(call, 0), seed, shuffled=shuffled)
-    train, test = (Data(side(table, partition, number)) for number in (0, 1))
+    train, test = both_sides([table], partition)
     return list_of([train, test]) if in_ray else dict_of({"train": train, "test": test})
 
 
@@ -163,39 +165,36 @@ def _split_by_weights(call: Call, data: Data, name: str) -> Value:
 def unpack_unknown_split(interp: Interpreter, table: Table, count: int) -> list[Value] | None:
     """`a, b = vendor.split_rows(X)`. The targets' names tell the sides, or else they alternate."""
     made = table.columns.rest
-    if made is None or made.tag is not Tag.SPLITS or len(names := interp.site().targets()) != count:
+    if (
+        made is None
+        or made.tag is not Tag.SPLITS
+        or len(targets := interp.site().targets()) != count
+    ):
         return None
-    if None in names:
-        return [Data(table) for _ in names]  # A pair for each array.
-    purposes = [purpose_in(name or "") for name in names]
-    if Purpose.TRAINING not in purposes or None in purposes or len(set(purposes)) == 1:
-        if count != 2 or any(names_outcome(name or "") for name in names[1:]) != names_outcome(
-            names[0] or ""
-        ):
-            return None
-        purposes = [Purpose.TRAINING, Purpose.TEST]
+    names = [name for name in targets if name]
+    if len(names) < count:
+        return [Data(table) for _ in targets]  # A pair for each array.
+    purposes = [purpose_in(name) for name in names]
+    is_guess = Purpose.TRAINING not in purposes or None in purposes or len(set(purposes)) == 1
+    if is_guess and (count != 2 or names_outcome(names[0]) != names_outcome(names[1])):
+        return None
+    sides = [
+        int(each or 0) for each in ([Purpose.TRAINING, Purpose.TEST] if is_guess else purposes)
+    ]
     what, here = made.site.callee() or "split", interp.site()
-    interp.cell, interp.syntax = made.site
+    interp.move_to(made.site)
     partition = split(
-        interp,
-        [table],
-        what,
-        None,
-        shuffled=False,
-        grouped=None,
-        sides=max(each or 0 for each in purposes) + 1,
+        interp, [table], what, None, shuffled=False, grouped=None, sides=max(sides) + 1
     )
-    interp.cell, interp.syntax = here
-    if purposes != [purpose_in(name or "") for name in names]:
+    interp.move_to(here)
+    if is_guess:
         message = (
             f"`{what}` is not known, and is taken to hold rows out. If it does, list it under "
             "`splitters`."
         )
         interp.graph.all(Split)[-1].assumption = Assumption("unknown-splitter", message)
-    parts = (
-        table.with_columns(Columns.open(interp.column(made, Position(n)))) for n in range(count)
-    )
+    columns = (Columns.open(interp.column(made, Position(n))) for n in range(count))
     return [
-        Data(side(part, partition, int(purpose or 0)))
-        for part, purpose in zip(parts, purposes, strict=True)
+        Data(side(table.with_columns(each), partition, number))
+        for each, number in zip(columns, sides, strict=True)
     ]

@@ -24,7 +24,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.deep.loaders import Records
-from leaklint.libraries.estimators.estimator import Estimator, inputs, settings_in
+from leaklint.libraries.estimators.estimator import Estimator, inputs, parameters, settings_in
 from leaklint.libraries.frames.column_keys import drop_columns, take_columns
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.row_keys import filtered
@@ -34,10 +34,6 @@ from leaklint.libraries.frames.tables import as_table, labels_in
 
 _EFFECTS: dict[str, Effect] = {"fill": "fill", "columns": "select", "categories": "encode"}
 _COLUMN_PARAMETERS = ("cols", "columns", "variables", "inputCols", "inputCol")
-
-
-def parameters(call: Call, positional: tuple[str, ...]) -> dict[str, Value]:
-    return dict(zip(positional, call.args, strict=False)) | call.keywords
 
 
 def holds(condition: specs.ArgumentTest, params: dict[str, Value]) -> bool:
@@ -66,10 +62,6 @@ class Transformer(Estimator):
         return replace(entry, learns=case) if isinstance(case, str) else case
 
     @property
-    def learns(self) -> specs.Learns:
-        return self.spec.learns
-
-    @property
     def _keeps_all(self) -> bool:
         test = self.spec.keeps_all_when
         return bool(test) and holds(test, self.params)
@@ -80,10 +72,10 @@ class Transformer(Estimator):
         return next((labels for labels in given if labels and None not in labels), None)
 
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
-        interp, learns, labels = call.interp, self.learns, self._labels()
-        if learns == "nothing" or constant(self.params.get("prefit")) is True:
+        interp, spec, labels = call.interp, self.spec, self._labels()
+        if spec.learns == "nothing" or constant(self.params.get("prefit")) is True:
             return
-        if self.spec.reads != "fitted" or (self.spec.second_fit == "ignored" and self.content.fits):
+        if spec.reads != "fitted" or (spec.second_fit == "ignored" and self.content.fits):
             return
         if X.per_row and interp.site().callee() not in ("partial_fit", "adapt"):
             return  # It is fitted within one sample.
@@ -91,18 +83,18 @@ class Transformer(Estimator):
             interp,
             X.with_columns(X.columns.select(interp, labels)) if labels else X,
             self.name,
-            learns,
+            spec.learns,
             form="fit",
-            outcome=y if self.spec.supervised else None,
-            transforms_new_rows=self.spec.transforms_new_rows,
+            outcome=y if spec.supervised else None,
+            transforms_new_rows=spec.transforms_new_rows,
         )
-        adds = self.spec.second_fit == "adds" or interp.site().callee() == "partial_fit"
+        adds = spec.second_fit == "adds" or interp.site().callee() == "partial_fit"
         self.remember(interp, node, add=adds)
 
     def has(self, name: str) -> bool | None:
         """Model `hasattr(scaler, "mean_")`, which tests whether the transformer is fitted."""
-        is_learned = name.endswith("_") and not name.startswith("_") and self.learns != "nothing"
-        return bool(self.content.fits) if is_learned else None
+        is_learned = name.endswith("_") and not name.startswith("_")
+        return bool(self.content.fits) if is_learned and self.spec.learns != "nothing" else None
 
     def history(self, interp: Interpreter) -> Node | None:
         if constant(self.params.get("prefit")) is True:
@@ -111,7 +103,8 @@ class Transformer(Estimator):
         return super().history(interp)
 
     def transform(self, call: Call, X: Table) -> Table:
-        interp, spec, learns = call.interp, self.spec, self.learns
+        interp, spec = call.interp, self.spec
+        learns = spec.learns
         if spec.drops or spec.keeps:
             choose = drop_columns if spec.drops else take_columns
             return choose(interp, X, next(iter(self.params.values()), Unknown()))
@@ -120,19 +113,16 @@ class Transformer(Estimator):
             return X.but(form=Form.TABLE)
         learned = self.history(interp) if spec.reads == "fitted" else self._learn_anew(interp, X)
         change = apply_learned(interp, learned, X.rows, _EFFECTS.get(learns, "values"))
-        change = merge_history(
-            interp, change, self.content.settings, self._parameter_statistics(interp, X)
-        )
+        given = self._parameter_statistics(interp, X)
+        change = merge_history(interp, change, self.content.settings, given)
         if learns == "columns":
             selected = X.with_columns(X.columns.unordered(interp), Form.TABLE)
             return selected.but(selection=merge_history(interp, X.selection, change))
         labels = self._labels()
         columns = X.columns.select(interp, labels) if labels else X.columns
-        own_outcome = call.get(1, "y") if spec.transform_reads_outcome else None
-        if own_outcome is not None and interp.site().callee() == "transform":
-            change = merge_history(
-                interp, change, as_table(interp, own_outcome).columns.node(interp)
-            )
+        y = call.get(1, "y") if spec.transform_reads_outcome else None
+        if y is not None and interp.site().callee() == "transform":
+            change = merge_history(interp, change, as_table(interp, y).columns.node(interp))
         if spec.mixes:
             mixed = merge_history(interp, columns.mixed(interp), change) or columns.mixed(interp)
             columns = columns.changed_by(interp, mixed) if learns == "fill" else Columns.open(mixed)
@@ -154,13 +144,10 @@ class Transformer(Estimator):
 
     def _parameter_statistics(self, interp: Interpreter, X: Table) -> Node | None:
         """Apply any statistics passed as parameters, such as a fill value or a vocabulary."""
-        given = [self.params.get(name) for name in ("fill_value", "vocabulary", "mean", "variance")]
-        history = merge_history(
-            interp, *(value.history(interp) for value in given if value is not None)
-        )
-        return apply_learned(
-            interp, history, X.rows, "fill" if "fill_value" in self.params else "values"
-        )
+        given = map(self.params.get, ("fill_value", "vocabulary", "mean", "variance"))
+        history = merge_history(interp, *(value.history(interp) for value in given if value))
+        effect: Effect = "fill" if "fill_value" in self.params else "values"
+        return apply_learned(interp, history, X.rows, effect)
 
     def _outputs(self, interp: Interpreter, columns: Columns) -> dict[Label, Node]:
         """The output columns by name. Spark names them with `outputCol` or `outputCols`."""
@@ -187,7 +174,7 @@ class Transformer(Estimator):
         given, copies = call.get(0, "X"), call.get(None, "copy") or self.params.get("copy")
         if type(given) is not Data or given.content.form in (Form.FRAME, Form.SERIES):
             return False
-        return constant(copies) is False and (self.learns == "fill" or not self.spec.mixes)
+        return constant(copies) is False and (self.spec.learns == "fill" or not self.spec.mixes)
 
     def call(self, call: Call) -> Value:
         return self.method(call, "transform")  # A Keras layer.
@@ -214,7 +201,8 @@ class Transformer(Estimator):
         if name.startswith("set") and call.args:  # Spark's setters.
             self.params = self.params | {name[3].lower() + name[4:]: call.args[0]}
             return self
-        if self._keeps_all or (name.startswith("get_feature_names") and self.learns != "columns"):
+        only_names = name.startswith("get_feature_names") and self.spec.learns != "columns"
+        if self._keeps_all or only_names:
             return ColumnNames()
         return super().other_method(call, name)
 
@@ -235,9 +223,8 @@ class Sampler(Estimator):
         else:
             sampled = X.with_rows(X.rows.narrow(PartitionKind.CLEANING, self))
             if spec.effect == "chooses":
-                sampled = filtered(
-                    interp, sampled, learn(interp, X, self.name, form="fit", outcome=y)
-                )
+                learned = learn(interp, X, self.name, form="fit", outcome=y)
+                sampled = filtered(interp, sampled, learned)
         return sampled, y and y.with_rows(y.rows.take_all(sampled.rows.cuts_since(X.rows)))
 
     def other_method(self, call: Call, name: str) -> Value:

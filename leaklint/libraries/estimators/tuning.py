@@ -42,11 +42,8 @@ def _minimise(call: Call, name: str) -> Value:
 @function("scipy", " ".join(_ARGS_AT))
 def _optimise(call: Call, name: str) -> Value:
     """A hyperparameter search only if the objective returns a score. Usually it is a curve fit."""
-    interp, objective, extra = (
-        call.interp,
-        call.get(0, "fun", "func"),
-        call.get(_ARGS_AT[name], "args"),
-    )
+    interp, objective = call.interp, call.get(0, "fun", "func")
+    extra = call.get(_ARGS_AT[name], "args")
     given = extra.inner() if type(extra) is Seq else [extra] if extra else []
     history = interp.invoke(objective, Unknown(), *given).history(interp) if objective else None
     if history and history.taint & SCORED:

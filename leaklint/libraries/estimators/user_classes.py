@@ -5,13 +5,8 @@ from __future__ import annotations
 from leaklint.dataflow.events import Predict, Split, Train
 from leaklint.interpreter.api import NONE, Call, Data, Instance, Value, tables_in
 from leaklint.libraries.deep.networks import Network
-from leaklint.libraries.estimators.estimator import (
-    PREDICTS,
-    Estimator,
-    inputs,
-    settings_in,
-    trained,
-)
+from leaklint.libraries.estimators import scoring
+from leaklint.libraries.estimators.estimator import PREDICTS, Estimator, inputs, settings_in
 from leaklint.libraries.frames.tables import has_rows
 from leaklint.libraries.state import OwnFit, model_state
 
@@ -47,15 +42,14 @@ def own_method(call: Call, instance: Instance, name: str) -> Value:
 
 def _fit_transformer(call: Call, instance: Instance, name: str) -> Value:
     """Whatever is learned inside is reported at this call, since that is the line to change."""
-    remembered = model_state(call.interp)
-    outer = remembered.own_fit
-    given_data = any(map(tables_in, call.values))
-    if given_data and outer is None:
-        remembered.own_fit = OwnFit(call.interp.site(), instance.of.syntax.name, call.interp.stack)
+    state = model_state(call.interp)
+    outer = state.own_fit
+    if outer is None and any(map(tables_in, call.values)):
+        state.own_fit = OwnFit(call.interp.site(), instance.of.syntax.name, call.interp.stack)
     try:
         return instance.run(call, name)
     finally:
-        remembered.own_fit = outer
+        state.own_fit = outer
 
 
 def _as_model(call: Call, instance: Instance, name: str) -> Value:
@@ -67,15 +61,14 @@ def _as_model(call: Call, instance: Instance, name: str) -> Value:
     result = instance.run(call, name)
     for split in interp.graph.all(Split)[splits:]:
         split.inner = True
-    if len(interp.graph.all(kind)) > before or (
-        name != "fit" and interp.frame and interp.frame.receiver is instance
-    ):
+    is_own_call = name != "fit" and interp.frame and interp.frame.receiver is instance
+    if len(interp.graph.all(kind)) > before or is_own_call:
         return result
     if not isinstance(instance.model, Estimator):
         instance.model = Estimator(instance.of.syntax.name, {})
     if name != "fit":
         return Data(instance.model.predict(interp, X))
-    instance.model.remember(interp, trained(interp, instance.model, X, y))
+    instance.model.train(interp, X, y)
     return result
 
 
@@ -94,9 +87,7 @@ def inherited_method(call: Call, instance: Instance, name: str) -> Value:
         return instance if result is model else result
     if name == "score" and instance.defines("predict"):
         predictions = instance.method(Call(interp, call.args[:1]), "predict")
-        return interp.call_external(
-            Call(interp, [*call.args[1:], predictions]), "sklearn.metrics.score"
-        )
+        return scoring.metric(Call(interp, [*call.args[1:], predictions]), name)
     if name in ("dict", "model_dump"):
         return instance.as_dict()
     if name in ("get", "items", "keys", "values") and "builtins.dict" in instance.of.externals:
@@ -113,8 +104,7 @@ def _base_of(call: Call, instance: Instance) -> Value | None:
     if _is_network(instance):
         return instance.model or Network(instance.of.syntax.name, [])
     for name in instance.of.externals:
-        if not name.endswith(_MIXINS) and isinstance(
-            base := call.interp.call_external(call, name), Estimator
-        ):
+        base = None if name.endswith(_MIXINS) else call.interp.call_external(call, name)
+        if isinstance(base, Estimator):
             return base
     return None

@@ -7,7 +7,7 @@ from leaklint.dataflow.table import Table, merge_history
 from leaklint.interpreter.api import Call, Seq, Value, parts
 from leaklint.libraries.estimators import scoring
 from leaklint.libraries.estimators.estimator import Estimator, examples
-from leaklint.libraries.frames.tables import DataHolder
+from leaklint.libraries.frames.tables import DataHolder, members_of
 
 
 class Callback(Value):
@@ -28,13 +28,13 @@ def validate(
 ) -> Node | None:
     """Score a model on the validation sets passed to `fit`. Return the last score, or every one."""
     interp, pairs = call.interp, []
-    listed = type(watched) is Seq and watched.content.all
-    several = listed and all(isinstance(each, (Seq, DataHolder)) for each in listed)
-    for each in listed if several and listed else [watched] if watched else []:
+    listed = members_of(watched) if watched else ()
+    several = all(isinstance(each, (Seq, DataHolder)) for each in listed)
+    for each in [watched] if watched and not several else listed:
         pair = each.content.known if type(each) is Seq else (each,)
         X, y = examples(interp, *pair[:2]) if pair else (trained_on, None)
         if X.rows is not trained_on.rows:
-            pairs.append([model.predict(interp, X), *([y] if y else [])])
+            pairs.append([model.predict(interp, X), y])
     # All are predicted before any is scored, so that none passes for a later, final test.
     scores = [scoring.score(interp, pair, internal=True).node for pair in pairs]
     return merge_history(interp, *(scores if every else scores[-1:]))

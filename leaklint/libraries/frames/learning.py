@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Literal, TypedDict, Unpack
 
 from leaklint.dataflow.events import Effect, Learn, Learned, StatisticKind, Written
-from leaklint.dataflow.nodes import Kind, Node
+from leaklint.dataflow.graph import upstream
+from leaklint.dataflow.nodes import FIRST_LEARNED, Kind, Node
 from leaklint.dataflow.table import Table
 from leaklint.findings import Assumption
-from leaklint.interpreter.api import Interpreter, apply_learned
+from leaklint.interpreter.api import Interpreter
+from leaklint.libraries.frames.tables import applied
 from leaklint.libraries.state import model_state
 
 _SPELLINGS: dict[StatisticKind, str] = {
@@ -96,7 +98,10 @@ def self_applied(
     """Learn from a table and apply the result to it, as `fit_transform` does."""
     if table.per_row or table.rows.moving:
         return table.with_columns(table.columns)
-    change = apply_learned(
-        interp, learn(interp, table, what, learns, **details), table.rows, effect
-    )
-    return table.with_columns(table.columns.changed_by(interp, change))
+    return applied(interp, table, learn(interp, table, what, learns, **details), effect)
+
+
+def learned_in(history: Node | None) -> list[Learn]:
+    """The nearest steps in a history that learn."""
+    nodes = upstream([history] if history else [], -FIRST_LEARNED, (Kind.LEARN,))
+    return [node for node in nodes if isinstance(node, Learn)]

@@ -11,6 +11,7 @@ from leaklint.dataflow.nodes import Constant, Kind, Label, Node, Tag
 from leaklint.dataflow.rows import Interval, PartitionKind, Provenance, Rows, SymbolicInt
 from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.api import (
+    Call,
     ColumnNames,
     Const,
     Data,
@@ -26,6 +27,7 @@ from leaklint.interpreter.api import (
     Unknown,
     Value,
     apply_learned,
+    constant,
     is_inside,
     join_tables,
     source,
@@ -66,6 +68,12 @@ def keyed_source(
     return sources[key]
 
 
+def file_table(call: Call) -> Table:
+    """The rows of the file that a call's first argument names."""
+    interp = call.interp
+    return as_table(interp, interp.call_external(Call(interp, call.values[:1]), "pandas.read_csv"))
+
+
 def assume_data(data: Data, form: Form = Form.TABLE) -> Table:
     """Refine the form of an unknown value, in place, because it is being used as data."""
     known = data.content.form
@@ -90,14 +98,9 @@ def as_table(interp: Interpreter, value: Value | None) -> Table:
         return _dict_as_table(interp, value)
     if type(value) is UnionValue:
         options = list(zip(value.options, value.conditions, strict=True))
-        data = [
-            (each, condition)
-            for each, condition in options
-            if isinstance(each, DataHolder) or tables_in(each)
-        ]
-        return join_tables(
-            interp, [(as_table(interp, each), condition) for each, condition in data or options]
-        )
+        data = [pair for pair in options if isinstance(pair[0], DataHolder) or tables_in(pair[0])]
+        tables = [(as_table(interp, each), condition) for each, condition in data or options]
+        return join_tables(interp, tables)
     if isinstance(value, DataHolder):
         return value.contents(interp)[0]
     if isinstance(value, Instance) and value.defines("__getitem__"):
@@ -117,30 +120,12 @@ def table_of(interp: Interpreter, value: Value | None) -> Table | None:
 
 
 def _list_as_table(interp: Interpreter, seq: Seq) -> Table:
-    tables = tables_in(seq)
+    tables, each = tables_in(seq), seq.content.rest
     own = [table for table in tables if table.per_row]
-    if own and seq.content.rest is not None:
-        whole = together(interp, own)
-        whole = whole.but(per_row=interp.is_one_row(whole.rows, seq.born))
-        inner = seq.content.rest.content.all if type(seq.content.rest) is Seq else ()
-        statistics = merge_history(
-            interp, *(part.node for part in inner if isinstance(part, Opaque))
-        )
-        rows = whole.rows
-        if statistics and whole.by and rows.interval and rows.parent and not rows.moving:
-            # A loop over groups appended one record of statistics for each.
-            whole = whole.but(
-                rows=rows.parent.narrow(PartitionKind.GROUPING, whole.by), per_row=False
-            )
-        columns = whole.columns.changed_by(interp, apply_learned(interp, statistics, whole.rows))
-        return whole.with_columns(columns, None if whole.form in SPECIAL_FORMS else Form.ARRAY)
-    if (
-        tables
-        and all(table.rows is tables[0].rows for table in tables)
-        and seq.content.rest is None
-    ):
+    if own and each is not None:
+        return _appended_rows(interp, seq, together(interp, own))
+    if tables and each is None and all(table.rows is tables[0].rows for table in tables):
         return together(interp, tables)  # The inputs of a model that takes several.
-    each = seq.content.rest
     if each is None and own and len(own) == len(tables):
         if all(table.rows.sources == own[0].rows.sources for table in own):
             return as_array(together(interp, own))  # The fields of one row.
@@ -153,6 +138,18 @@ def _list_as_table(interp: Interpreter, seq: Seq) -> Table:
     return source(interp, Form.ARRAY, history=seq.history(interp))
 
 
+def _appended_rows(interp: Interpreter, seq: Seq, record: Table) -> Table:
+    """A list to which each iteration of a loop has appended one record."""
+    whole = record.but(per_row=interp.is_one_row(record.rows, seq.born))
+    fields = seq.content.rest.content.all if type(seq.content.rest) is Seq else ()
+    statistics = merge_history(interp, *(part.node for part in fields if isinstance(part, Opaque)))
+    rows = whole.rows
+    if statistics and whole.by and rows.interval and rows.parent and not rows.moving:
+        # A loop over groups appended one record of statistics for each.
+        whole = whole.but(rows=rows.parent.narrow(PartitionKind.GROUPING, whole.by), per_row=False)
+    return as_array(applied(interp, whole, statistics))
+
+
 def _dict_as_table(interp: Interpreter, mapping: Map) -> Table:
     entries = list(mapping.content.values())
     main = main_table([as_table(interp, value) for _, value in entries if has_rows(value)])
@@ -160,12 +157,9 @@ def _dict_as_table(interp: Interpreter, mapping: Map) -> Table:
         return source(interp, Form.FRAME, history=mapping.history(interp))
     named = {key.key(): assigned(interp, value, main.rows, key.key()) for key, value in entries}
     columns = Columns(named)
-    if any(
-        isinstance(key, Opaque) and (key.generic or type(key) is ColumnNames) for key, _ in entries
-    ):
-        columns = Columns.open(
-            columns.mixed(interp, Kind.OPAQUE)
-        ).some()  # One entry stands for many.
+    keys = (key for key, _ in entries if isinstance(key, Opaque))
+    if any(key.generic or type(key) is ColumnNames for key in keys):  # One entry stands for many.
+        columns = Columns.open(columns.mixed(interp, Kind.OPAQUE)).some()
     return main.with_columns(columns, Form.FRAME).but(selection=None)
 
 
@@ -227,6 +221,20 @@ def columns_entering(
     return table.columns
 
 
+def applied(
+    interp: Interpreter, table: Table, learned: Node | None, effect: Effect = "values"
+) -> Table:
+    """The table after something that was learned has changed each of its columns."""
+    change = apply_learned(interp, learned, table.rows, effect)
+    return table.with_columns(table.columns.changed_by(interp, change))
+
+
+def selected_by(interp: Interpreter, table: Table, learned: Node | None) -> Table:
+    """Record the history that decided which columns were kept."""
+    choice = apply_learned(interp, learned, table.rows, "select")
+    return table.but(selection=merge_history(interp, table.selection, choice))
+
+
 def lagged(interp: Interpreter, columns: Columns, rows: Rows | None) -> Columns:
     return columns.map(lambda node: interp.add_node(Kind.EARLIER, (node,), rows))
 
@@ -281,6 +289,17 @@ def labels_in(value: Value | None) -> list[Label] | None:
         if items.rest is None and all(type(item) is Const for item in items.known):
             return [item.value for item in items.known if type(item) is Const]
     return None
+
+
+def members_of(value: Value) -> tuple[Value, ...]:
+    """The items of a list, or else the value alone."""
+    return value.content.all if type(value) is Seq else (value,)
+
+
+def options_in(value: Value | None) -> dict[str, Value]:
+    """The entries of a dictionary, as keyword arguments."""
+    entries = value.content.values() if type(value) is Map else ()
+    return {str(constant(key)): each for key, each in entries}
 
 
 def may_be_vector(table: Table) -> bool:

@@ -12,31 +12,31 @@ from leaklint.leakage.phrases import code
 from leaklint.leakage.traces import held_out, used
 from leaklint.leakage.violations import Explanation, Program, TraceSite, Violation
 
+_FILTERS = ("filter", "filter1d", "medfilt", "wavedec", "dwt")
+"""How the names of the functions that read later rows end. All else that does is a method."""
+
 
 def check(program: Program) -> Iterator[Violation]:
     for boundary in program.boundaries.all:
-        split = boundary.split
         for use in boundary.uses:
-            if use.is_outcome or use.role == "kept" or not use.table.taint & SHIFTED:
-                continue
-            of_outcome = _shifts(boundary.outcome) if boundary.outcome else []
+            if not use.is_outcome and use.role != "kept" and use.table.taint & SHIFTED:
+                yield from _check_use(boundary, use)
+
+
+def _check_use(boundary: Boundary, use: Use) -> Iterator[Violation]:
+    split, certain = boundary.split, use.table.columns.certain
+    of_outcome = _shifts(boundary.outcome) if boundary.outcome else []
+    for shift in _shifts(use.table):
+        is_lag = shift.kind is Kind.EARLIER and certain
+        if shift in of_outcome and not (is_lag or _is_window(shift)):
+            continue
+        if shift.kind is Kind.LATER:
             # Only where the outcome is known can a feature be told from a future outcome.
-            features = boundary.outcome is not None and use.table.columns.certain
-            for shift in _shifts(use.table):
-                is_lag = shift.kind is Kind.EARLIER and use.table.columns.certain
-                if shift in of_outcome and not (is_lag or _is_window(shift)):
-                    continue
-                if shift.kind is Kind.LATER:
-                    if features and not (shift.rows and _is_apart(shift.rows, boundary)):
-                        yield Violation(
-                            shift.site, partial(_reads_later, shift, boundary, use), boundary, shift
-                        )
-                elif (
-                    boundary.shuffled and not (split and split.grouped) and _spans(shift, boundary)
-                ):
-                    yield Violation(
-                        boundary.site, partial(_shuffles, shift, boundary), boundary, boundary.split
-                    )
+            if boundary.outcome and certain and not _is_apart(shift.rows, boundary):
+                explain = partial(_reads_later, shift, boundary, use)
+                yield Violation(shift.site, explain, boundary, shift)
+        elif boundary.shuffled and not (split and split.grouped) and _spans(shift, boundary):
+            yield Violation(boundary.site, partial(_shuffles, shift, boundary), boundary, split)
 
 
 def _shifts(table: Table) -> list[Node]:
@@ -49,9 +49,9 @@ def _is_window(shift: Node) -> bool:
     return bool(cut and cut.partition.kind is PartitionKind.WINDOWING)
 
 
-def _is_apart(rows: Rows, boundary: Boundary) -> bool:
+def _is_apart(rows: Rows | None, boundary: Boundary) -> bool:
     """Whether these rows make up one sample, such as a spectrum, and are not those being split."""
-    return rows.sources.isdisjoint(boundary.held.sources | boundary.training.sources)
+    return bool(rows and rows.sources.isdisjoint(boundary.held.sources | boundary.training.sources))
 
 
 def _spans(shift: Node, boundary: Boundary) -> bool:
@@ -63,11 +63,13 @@ def _spans(shift: Node, boundary: Boundary) -> bool:
 
 
 def _reads_later(shift: Node, boundary: Boundary, use: Use) -> Explanation:
+    site = shift.site
+    data = site.argument() if (site.callee() or "").endswith(_FILTERS) else site.receiver()
     return Explanation(
-        f"a feature takes values of {code(shift.site.receiver(), 'the data')} from later rows, "
+        f"a feature takes values of {code(data, 'the data')} from later rows, "
         "which are not known when a prediction is made",
         "Use a trailing window, or a shift by a positive number of rows.",
-        [TraceSite(shift.site, "learn", "reads later rows"), held_out(boundary), *used(use)],
+        [TraceSite(site, "learn", "reads later rows"), held_out(boundary), *used(use)],
     )
 
 

@@ -16,7 +16,6 @@ from leaklint.interpreter.api import (
     Data,
     Interpreter,
     Items,
-    Map,
     Number,
     Range,
     Seq,
@@ -24,6 +23,7 @@ from leaklint.interpreter.api import (
     Value,
     constant,
     history_of,
+    is_inside,
     list_of,
     opaque,
 )
@@ -35,6 +35,7 @@ from leaklint.libraries.frames.tables import (
     as_table,
     assume_data,
     labels_in,
+    options_in,
     positions,
     positions_up_to,
     table_of,
@@ -62,11 +63,8 @@ def _sort(call: Call, data: Data, name: str) -> Value:
 def _end(call: Call, data: Data, name: str) -> Value:
     size = call.get(0, "n") or Const(5)
     table = assume_data(data, Form.FRAME)
-    key = (
-        Slice(start=Number(table.rows.length - size.as_symbolic()))
-        if name == "tail"
-        else Slice(stop=size)
-    )
+    from_end = Number(table.rows.length - size.as_symbolic())
+    key = Slice(start=from_end) if name == "tail" else Slice(stop=size)
     return Data(take_rows(call.interp, table, key))
 
 
@@ -86,9 +84,8 @@ def _take(call: Call, data: Data, name: str) -> Value:
 @method("isel sel")
 def _select_along(call: Call, data: Data, name: str) -> Value:
     """xarray's selection by named dimensions."""
-    table, given = assume_data(data), call.get(0, "indexers")
-    pairs = given.content.values() if type(given) is Map else ()
-    for dimension, key in [*call.keywords.items(), *((constant(k), v) for k, v in pairs)]:
+    table = assume_data(data)
+    for dimension, key in (call.keywords | options_in(call.get(0, "indexers"))).items():
         if dimension in ROW_DIMENSIONS:
             table = take_rows(call.interp, table, key)
         else:
@@ -106,16 +103,8 @@ def _deduplicate(call: Call, data: Data, name: str) -> Value:
 
 @function("numpy", "setdiff1d delete")
 def _without(call: Call, name: str) -> Value:
-    interp, value, removed = (
-        call.interp,
-        call.get(0, "arr", "ar1"),
-        call.argument(1, "obj", "ar2"),
-    )
-    table = (
-        positions_up_to(interp, value.start, value.stop)
-        if type(value) is Range
-        else table_of(interp, value)
-    )
+    interp, value, removed = call.interp, call.get(0, "arr", "ar1"), call.argument(1, "obj", "ar2")
+    table = as_table(interp, value) if type(value) is Range else table_of(interp, value)
     if table is None:
         return ColumnNames(history_of(interp, call.values))
     drop = without_rows if across_rows(call.get(2, "axis")) else drop_columns
@@ -132,12 +121,14 @@ def _difference(call: Call, data: Data, name: str) -> Value:
 def _arange(call: Call, name: str) -> Value:
     interp, first = call.interp, call.argument(0)
     if type(first) is Range:
-        return Data(positions_up_to(interp, first.start, first.stop))
-    history = history_of(interp, call.args)
-    if history is not None or not 0 < len(call.args) <= 2:
+        start, stop = first.start, first.stop
+    elif (history := history_of(interp, call.args)) or not 0 < len(call.args) <= 2:
         return opaque(history)
-    *_, start, stop = ZERO, *(value.as_symbolic() for value in call.args)
-    return Data(positions_up_to(interp, start, stop))
+    else:
+        *_, start, stop = ZERO, *(value.as_symbolic() for value in call.args)
+    index = positions_up_to(interp, start, stop)
+    # `arange(len(row))` numbers the values within one row, and so belongs to that row.
+    return Data(index.but(per_row=index.base is not None and is_inside(index.base)))
 
 
 @function("numpy", "split array_split vsplit")
@@ -152,11 +143,8 @@ def _split(call: Call, name: str) -> Value:
     elif isinstance(count, int) and 0 < count <= limits.ARRAY_SECTIONS:
         edges = [Number(table.rows.length.times(n / count)) for n in range(1, count)]
     else:
-        return Seq(
-            Items(
-                rest=Data(table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, interp.site())))
-            )
-        )
+        section = table.rows.narrow(PartitionKind.UNKNOWN, interp.site())
+        return Seq(Items(rest=Data(table.with_rows(section))))
     return _cut_at(interp, table, edges)
 
 

@@ -250,18 +250,19 @@ def _relate(call: Call, name: str) -> Value:
     tables = [table for value in call.args if (table := table_of(interp, value))]
     if not tables:
         return opaque(history_of(interp, call.values))
-    if name == "polyfit" and tables[1:] and tables[1].per_row:
-        del tables[0]  # A curve through one row, whose `x` only numbers that row's values.
+    if len(tables) > 1 and tables[1].per_row:
+        # A curve through one row, whose `x` is of that row too, or is a fixed grid.
+        if tables[0].per_row or tables[0].rows.sources.isdisjoint(tables[1].rows.sources):
+            del tables[0]
     table = tables[0].with_rows(tables[0].rows.transposes or tables[0].rows)
     outcome = next((other for other in tables[1:] if not (other.per_row or other.is_unknown)), None)
     by = table.columns.nodes if name == "crosstab" else table.by
     learned = reduced(interp, table.but(by=by), name, form="function", outcome=outcome)
     if name.startswith("svd") and isinstance(learned, Opaque) and table.rows is tables[0].rows:
         # The first factor has one row for each row of the data.
-        mixed = table.with_columns(
-            Columns.open(table.columns.mixed(interp, Kind.OPAQUE)), Form.ARRAY
-        )
-        return tuple_of([Data(combined(interp, mixed, [learned])), learned, learned])
+        mixed = Columns.open(table.columns.mixed(interp, Kind.OPAQUE))
+        factor = combined(interp, table.with_columns(mixed, Form.ARRAY), [learned])
+        return tuple_of([Data(factor), learned, learned])
     return learned
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from dataclasses import dataclass, replace
 
 from leaklint.dataflow.events import Learn
@@ -33,17 +32,8 @@ def shifted(interp: Interpreter, table: Table, later: bool, with_own_row: bool) 
 
 
 def centred_filter(interp: Interpreter, table: Table) -> Data:
-    """A function that reads rows on either side. Its site leaves out the function's module, which
-    a message would quote as the data."""
-    written = interp.syntax
-    if isinstance(written, ast.Call) and isinstance(path := written.func, ast.Attribute):
-        name = ast.copy_location(ast.Name(path.attr), path)
-        name.lineno = path.end_lineno or path.lineno
-        name.col_offset = (path.end_col_offset or 0) - len(path.attr.encode())
-        interp.syntax = ast.copy_location(ast.Call(name, written.args, written.keywords), written)
-    filtered = shifted(interp, table, later=True, with_own_row=True)
-    interp.syntax = written
-    return filtered
+    """A function that reads rows on either side. LK012 knows each by name, to quote its data."""
+    return shifted(interp, table, later=True, with_own_row=True)
 
 
 @method("shift diff pct_change")
@@ -91,9 +81,8 @@ def _window(call: Call, data: Data, name: str) -> Value:
     if along_other_dimension(call, name):
         return RollingWindow(assume_data(data), None, True)
     centred = name == "rolling" and call.constant(2, "center") is True
-    return RollingWindow(
-        assume_data(data), centred, call.constant(None, "closed") in (None, "right", "both")
-    )
+    with_own_row = call.constant(None, "closed") in (None, "right", "both")
+    return RollingWindow(assume_data(data), centred, with_own_row)
 
 
 @method("rolling_mean rolling_sum rolling_std rolling_min rolling_max rolling_median ewm_mean")
@@ -113,7 +102,6 @@ def _smoothed(call: Call, name: str) -> Value:
 @function("numpy", "sliding_window_view")
 @function("keras", "timeseries_dataset_from_array TimeseriesGenerator")
 def _windows(call: Call, name: str) -> Value:
-    table = shifted(
-        call.interp, as_table(call.interp, call.get(0, "x", "data")), False, False
-    ).content
+    series = as_table(call.interp, call.get(0, "x", "data"))
+    table = shifted(call.interp, series, later=False, with_own_row=False).content
     return Data(table.with_rows(table.rows.narrow(PartitionKind.WINDOWING)))

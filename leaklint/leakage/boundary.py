@@ -9,7 +9,7 @@ from leaklint.dataflow.events import Apply, Effect, Learn, Predict, Split, Train
 from leaklint.dataflow.graph import Graph
 from leaklint.dataflow.nodes import Node, Tag
 from leaklint.dataflow.roles import Named
-from leaklint.dataflow.rows import Cut, Rows, opposed, overlap, within
+from leaklint.dataflow.rows import Cut, PartitionKind, Rows, opposed, overlap, within
 from leaklint.dataflow.site import CallStack, Site
 from leaklint.dataflow.table import Table
 from leaklint.findings import Assumption
@@ -61,23 +61,27 @@ class Boundary:
     @property
     def training_in_run(self) -> Rows:
         """The training rows of the runs that hold these rows out."""
-        return self.training.under(
-            sorted(self.held.conditions, key=lambda each: each.branch.serial)
-        )
+        conditions = sorted(self.held.conditions, key=lambda each: each.branch.serial)
+        return self.training.under(conditions)
 
     def comes_before(self, node: Node) -> bool:
         """Whether the two sides are already apart when a node is made."""
         if self.split is not None:
             return self.split.serial < node.serial
         mine, theirs = self.site.span().place, node.site.span().place
-        return not self.cuts or (
-            self.stack == node.stack and mine[0] == theirs[0] and mine < theirs
-        )
+        is_above = self.stack == node.stack and mine[0] == theirs[0] and mine < theirs
+        return is_above or not self.cuts
 
     @property
     def dividing(self) -> list[Cut]:
         """The cuts of a manual split whose complement is on the other side."""
         return [cut for cut in self.cuts if any(opposed(cut, other) for other in self.cuts)]
+
+    @property
+    def blind_cuts(self) -> list[Cut]:
+        """The cuts of a manual split that go by chance or by position, and not by any value."""
+        kinds = PartitionKind.RANDOM, PartitionKind.POSITION
+        return [cut for cut in self.cuts if cut.partition.kind in kinds]
 
     def telling_columns(self, graph: Graph, predictors: Table) -> set[Node]:
         """Columns such as `fold` that decide the split, assumed absent from unknown predictors."""
@@ -112,12 +116,10 @@ class Leak:
         """Whether held-out rows are processed with what was learned from them alone."""
         boundary, rows = self.boundary, self.learn.rows
         # The windows of a held-out span may begin among the training rows.
+        is_span = bool(boundary.cuts) and rows.divided and not rows.joined
         own_span = (
-            rows.divided
-            and within(self.use.table.rows, rows)
-            and not rows.joined
-            and not within(boundary.training, rows)
+            is_span and within(self.use.table.rows, rows) and not within(boundary.training, rows)
         )
-        alone = (own_span and bool(boundary.cuts)) or not overlap(rows, boundary.training)
+        alone = own_span or not overlap(rows, boundary.training)
         is_whole = bool(boundary.cuts) and not rows.cuts
         return self.use.on_held_side and alone and not is_whole

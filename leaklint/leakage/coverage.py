@@ -32,7 +32,7 @@ def judgements(
     first_at: dict[Site, Boundary] = {}
     for boundary in boundaries:
         site, held = boundary.site, boundary.held
-        split = Judgement(place(site), boundary.split.what if boundary.split else "split by hand")
+        split = Judgement(place(site), _split_name(boundary))
         if first_at.setdefault(site, boundary) is boundary:
             yield split, boundary
         if (site, held) not in done:
@@ -49,26 +49,17 @@ def judgements(
             step = runs[0]
             if (step.site, site) not in leaking:
                 verdict, reason = _verdict(graph, {each.rows for each in runs}, held)
-                yield (
-                    split._replace(
-                        step=place(step.site), step_name=step.what, verdict=verdict, reason=reason
-                    ),
-                    boundary,
-                )
+                named = split._replace(step=place(step.site), step_name=step.what)
+                yield named._replace(verdict=verdict, reason=reason), boundary
     names = {runs[0].site: runs[0].what for runs in graph.learned_at.values()}
     for (at, site), (rule, boundary) in leaking.items():
-        name = boundary.split.what if boundary.split else "split by hand"
-        yield (
-            Judgement(
-                place(site),
-                name,
-                place(at),
-                names.get(at) or at.callee() or "this code",
-                "leaking",
-                rule,
-            ),
-            boundary,
-        )
+        name = names.get(at) or at.callee() or "this code"
+        leak = Judgement(place(site), _split_name(boundary), place(at), name, "leaking", rule)
+        yield leak, boundary
+
+
+def _split_name(boundary: Boundary) -> str:
+    return boundary.split.what if boundary.split else "split by hand"
 
 
 def _verdict(graph: Graph, read: set[Rows], held: Rows) -> tuple[Verdict, str]:

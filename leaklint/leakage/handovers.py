@@ -14,12 +14,6 @@ from leaklint.leakage.boundary import Boundary
 from leaklint.leakage.violations import TraceSite, Violation
 
 
-def _ends(violation: Violation) -> list[Node]:
-    boundary = violation.boundary
-    around = (boundary.split, boundary.train, boundary.predict) if boundary else ()
-    return [node for node in (violation.node, *around) if node]
-
-
 def _between(handovers: Sequence[Handover], ends: list[Node]) -> list[Handover]:
     """Those that come after one of these events, and lead to a later one."""
     found = []
@@ -43,7 +37,7 @@ def _between(handovers: Sequence[Handover], ends: list[Node]) -> list[Handover]:
 def guessed_handovers(graph: Graph, violation: Violation) -> Iterable[Assumption]:
     """A guess counts if the step and the split do not both come after it."""
     guessed = [each for each in graph.handovers if each.assumptions]
-    ends = _ends(violation) if guessed else []
+    ends = violation.events if guessed else []
     if violation.node and violation.boundary and violation.boundary.split:
         ends = [violation.node, violation.boundary.split]
     return dict.fromkeys(a for each in _between(guessed, ends) for a in each.assumptions)
@@ -53,7 +47,7 @@ def with_handovers(
     trace: Iterable[TraceSite], graph: Graph, violation: Violation
 ) -> list[TraceSite]:
     """A trace with those between its step and its split, or else between these and the model."""
-    stops, ends, step, boundary = list(trace), _ends(violation), violation.node, violation.boundary
+    stops, ends, step, boundary = list(trace), violation.events, violation.node, violation.boundary
     split = boundary.split if boundary else None
     to_split = _between(graph.handovers, ends[:2]) if split else []
     uses = [end for end in ends for stop in stops if stop.role == "use" and stop.site == end.site]

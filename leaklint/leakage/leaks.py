@@ -81,21 +81,21 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Leaks:
             for learn, apply, effect, via in _influences(
                 graph, use.table, boundary, taint, boundary_cuts, walked
             ):
-                if overlap(in_runs_of(learn.rows, learn, apply), boundary.held):
-                    leak = Leak(learn, apply, effect, boundary, use, via)
-                    if (
-                        within(learn.rows, boundary.training_in_run)
-                        or (guesses := verdict(leak, graph)) is None
-                    ):
-                        continue
-                    once = suspects.runs_once(learn)
-                    if fallbacks.include(leak, once):
-                        continue
-                    # Keep looking: another call of the same helper may be a refit.
-                    if (leak.refit or not use.on_held_side or once) and not guesses:
-                        found[kind] |= graph.taint_of(learn)
-                    paths.add((learn.site, place))
-                    leaks.append((leak, guesses))
+                if not overlap(in_runs_of(learn.rows, learn, apply), boundary.held):
+                    continue
+                if within(learn.rows, boundary.training_in_run):
+                    continue
+                leak, once = (
+                    Leak(learn, apply, effect, boundary, use, via),
+                    suspects.runs_once(learn),
+                )
+                if (guesses := verdict(leak, graph)) is None or fallbacks.include(leak, once):
+                    continue
+                # Keep looking: another call of the same helper may be a refit.
+                if (leak.refit or not use.on_held_side or once) and not guesses:
+                    found[kind] |= graph.taint_of(learn)
+                paths.add((learn.site, place))
+                leaks.append((leak, guesses))
     return Leaks(leaks, has_every_path)
 
 
@@ -154,12 +154,9 @@ class _Fallbacks:
         if not conditions or not (leak.refit or not overlap(leak.learn.rows, boundary.training)):
             return False
         is_optional = not leak.learn.inner and not set(conditions) <= set(leak.apply.conditions)
-        if (
-            leak.refit
-            and is_optional
-            and all(each.site == leak.learn.site for each in counterparts(leak, self._graph))
-        ):
-            return True
+        if leak.refit and is_optional:
+            if all(each.site == leak.learn.site for each in counterparts(leak, self._graph)):
+                return True
         if once:
             return False
         key = boundary, leak.use, leak.learn.site

@@ -43,12 +43,10 @@ def apart_from(rows: Rows, training: Rows) -> Rows | None:
         return rows
     if beyond := _beyond(rows, training):
         return beyond
-    both_cut = all(
-        any(map(_divides, a.cuts - b.cuts)) for a, b in ((rows, training), (training, rows))
-    )
-    return (
-        rows if both_cut and not overlap(training, rows) and not _is_lag(rows, training) else None
-    )
+    both_cut = _is_cut_from(rows, training) and _is_cut_from(training, rows)
+    if both_cut and not overlap(training, rows) and not _is_lag(rows, training):
+        return rows
+    return None
 
 
 def surely_apart(rows: Rows, training: Rows) -> bool:
@@ -56,8 +54,8 @@ def surely_apart(rows: Rows, training: Rows) -> bool:
     return disjoint(training, rows) or _beyond(rows, training) is not None
 
 
-def _divides(cut: Cut) -> bool:
-    return cut.partition.kind in _DIVIDING
+def _is_cut_from(rows: Rows, others: Rows) -> bool:
+    return any(cut.partition.kind in _DIVIDING for cut in rows.cuts - others.cuts)
 
 
 def _is_lag(rows: Rows, training: Rows) -> bool:
@@ -74,18 +72,15 @@ def cut_site(graph: Graph, rows: Rows, training: Rows) -> tuple[Site | None, Row
             pending += each.parts[-1:]
             if each in graph.cut_sites and each.cut in own:
                 made.append(each)
+    read = [each for each in rows.sources if each in graph.read_at]
+    if read and rows.sources.isdisjoint(training.sources):
+        source = min(read, key=attrgetter("serial"))
+        # A helper that reads every file says nothing about this one.
+        is_shared = graph.read_at[source] in map(graph.read_at.get, training.sources)
+        return None if is_shared else graph.read_at[source], source
     opposite = (
         each for each in made if each.cut and any(opposed(each.cut, cut) for cut in training.cuts)
     )
-    if rows.sources.isdisjoint(training.sources):
-        read = sorted(
-            (each for each in rows.sources if each in graph.read_at), key=attrgetter("serial")
-        )
-        if read:
-            site = graph.read_at[read[0]]
-            # A helper that reads every file says nothing about this one.
-            is_shared = site in map(graph.read_at.get, training.sources)
-            return None if is_shared else site, read[0]
     first = next(opposite, None) or min(made[::-1], key=attrgetter("moving"), default=None)
     return (graph.cut_sites[first], first) if first else (None, None)
 
@@ -170,12 +165,11 @@ def _limits_between(cut: Cut, other: Cut) -> tuple[Hashable, Hashable] | None:
 def _other_values(cut: Cut, other: Cut) -> bool:
     """Whether the masks are `fold == k` and `fold.isin(others)`, with `others` unknown."""
     mine, theirs = cut.partition.key, other.partition.key
-    if not (
-        isinstance(mine, Comparison) and isinstance(theirs, Comparison) and cut.side and other.side
-    ):
+    if not (isinstance(mine, Comparison) and isinstance(theirs, Comparison)):
         return False
     unknown_list = theirs.operator == "in" and not isinstance(theirs.operand, tuple)
-    return mine.subject == theirs.subject and mine.operator == "==" and unknown_list
+    both_hold = bool(cut.side and other.side)
+    return both_hold and mine.subject == theirs.subject and mine.operator == "==" and unknown_list
 
 
 def _later(mine: Interval, theirs: object, length: SymbolicInt) -> bool:

@@ -51,9 +51,8 @@ class Names:
     def site(self, rows: Rows) -> Site | None:
         """The outermost place that names these rows, or the nearest that they were made from."""
         for part in rows.over_loop().lineage():
-            if named := [
-                each for each in self.of_rows.get(part, ()) if not each.site.is_definition
-            ]:
+            named = [each for each in self.of_rows.get(part, ()) if not each.site.is_definition]
+            if named:
                 return min(named, key=lambda each: len(calls_in(each.stack))).site
         return None
 

@@ -136,11 +136,8 @@ def _members(columns: Columns, forbidden: Forbidden, inflow: Inflow) -> Iterator
         if columns.rest is not None:
             yield _Visit(columns.rest, (), inflow)
             for label in forbidden.labels:
-                if (
-                    isinstance(label, str)
-                    and label not in columns.named
-                    and columns.may_have(label)
-                ):
+                is_unlisted = isinstance(label, str) and label not in columns.named
+                if is_unlisted and columns.may_have(label):
                     yield _Visit(columns.rest, (label,), inflow)
 
 
@@ -148,9 +145,8 @@ def _predecessors(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_
     node, labels, inflow = visit
     kind = node.kind
     if kind is Kind.COLUMN:
-        return [
-            _Visit(node.parents[0], labels if labels is _ANOTHER else (node.label, *labels), inflow)
-        ]
+        path = labels if labels is _ANOTHER else (node.label, *labels)
+        return [_Visit(node.parents[0], path, inflow)]
     if kind is Kind.PHI:
         return [_Visit(parent, labels, inflow) for parent in node.parents]
     kept = [_Visit(parent, labels, inflow) for parent in node.parents[:1] if kind is Kind.CHANGE]
@@ -160,21 +156,17 @@ def _predecessors(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_
     crossing = inflow if isinstance(inflow.node, Learn) else Inflow(node, touches_held)
     if kind is Kind.ASSIGN:
         itself = node in forbidden.own_nodes or isinstance(inflow.node, Learn | Mix)
-        return [
-            _Visit(parent, labels, inflow if itself else crossing) for parent in node.parents[:1]
-        ]
+        onward = inflow if itself else crossing
+        return [_Visit(parent, labels, onward) for parent in node.parents[:1]]
     if kind is Kind.CHANGE:
         # What changes the outcome's own column stays in that column.
         its_own = node in forbidden.own_nodes or (labels and labels is not _ANOTHER)
         others = () if its_own else node.parents[1:]
         return kept + [_Visit(parent, (), crossing) for parent in others]
     if isinstance(node, Apply):
-        follows = node.effect not in ("select", "filter", "encode")
-        return (
-            [_Visit(node.parents[0], (), inflow._replace(on_held_rows=touches_held))]
-            if follows
-            else []
-        )
+        if node.effect in ("select", "filter", "encode"):
+            return []
+        return [_Visit(node.parents[0], (), inflow._replace(on_held_rows=touches_held))]
     if isinstance(node, Learn):
         if node.learns not in ("values", "fill", "model") or not overlap(node.rows, held):
             return []

@@ -73,10 +73,13 @@ def training_rows(boundary: Boundary, learn: Learn) -> str:
         is_other = not learn.reads.columns.only
     else:
         is_other = names_outcome(data_read(learn))
-    return code(
-        None if is_other or purpose_in(name) not in (None, Purpose.TRAINING) else name,
-        "the training rows",
-    )
+    is_other = is_other or purpose_in(name) not in (None, Purpose.TRAINING)
+    return "the training rows" if is_other else f"`{name}`"
+
+
+def reading(learn: Learn, verb: str, boundary: Boundary) -> str:
+    """The usual message: what a step does with its data, which includes held-out rows."""
+    return f"{learner(learn)} {verb} {data_read(learn)}, including {held_rows(boundary, learn)}"
 
 
 def fit_on_training(leak: Leak) -> str:

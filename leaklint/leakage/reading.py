@@ -71,12 +71,8 @@ def _is_out_of_fold(leak: Leak, graph: Graph) -> bool:
 def _is_one_sample(leak: Leak) -> bool:
     """A table that becomes one row is a group of its own. So may be what unknown code gives."""
     rows = leak.learn.rows
-    stacked = (
-        cut
-        for cut in leak.boundary.held.cuts - rows.cuts
-        if cut.partition.kind is PartitionKind.STACKING
-    )
-    if leak.learn.in_loop and any(stacked):
+    kinds = (cut.partition.kind for cut in leak.boundary.held.cuts - rows.cuts)
+    if leak.learn.in_loop and PartitionKind.STACKING in kinds:
         return True
     lone = rows.provenance == "unknown" and not rows.divided and leak.learn.form != "fit"
     return lone and rows.sources.isdisjoint(leak.boundary.training.sources)

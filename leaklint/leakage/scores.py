@@ -30,8 +30,7 @@ _UNSCORED = Assumption(
 
 
 _UNUSED = Assumption(
-    "unscored",
-    "Nothing was seen to use the held-out rows. It matters only once they are scored.",
+    "unscored", "Nothing was seen to use the held-out rows. It matters only once they are scored."
 )
 
 
@@ -48,9 +47,8 @@ class Audience:
         if boundary.split and boundary.split.inner:
             return (_INNER,)
         stack = boundary.stack if boundary.folds else boundary.predict and boundary.predict.stack
-        if any(map(_enters_fit, calls_in(stack or None))) and (
-            boundary.folds or not boundary.scored
-        ):
+        in_fit = any(map(_enters_fit, calls_in(stack or None)))
+        if in_fit and (boundary.folds or not boundary.scored):
             return (_INSIDE_FIT,)
         if read is not None and self._only_steers(boundary):
             if any(
@@ -87,10 +85,9 @@ class Audience:
     def _used(self) -> set[Cut]:
         """The cuts of all rows that are kept, computed with, or passed to unknown code."""
         graph = self._graph
-        used = {table.rows for table in graph.kept} | {
-            node.rows for node in graph.nodes if node.rows
-        }
-        return {cut for rows in used | graph.handed_on for cut in rows.cuts}
+        used = {table.rows for table in graph.kept} | graph.handed_on
+        used.update(node.rows for node in graph.nodes if node.rows)
+        return {cut for rows in used for cut in rows.cuts}
 
     def _only_steers(self, boundary: Boundary) -> bool:
         """Whether it is scored during training, as for early stopping."""
@@ -107,6 +104,5 @@ class Audience:
 
 def _enters_fit(call: Site) -> bool:
     """A call of `fit`, or the definition of one that nothing calls."""
-    return getattr(call.syntax, "name", None) == "fit" or bool(
-        call.callee() == "fit" and call.receiver()
-    )
+    is_call = call.callee() == "fit" and call.receiver() is not None
+    return is_call or (call.is_definition and call.code() == "def fit")

@@ -12,38 +12,32 @@ from leaklint.dataflow.nodes import Node
 from leaklint.dataflow.rows import Rows
 from leaklint.dataflow.site import calls_in
 from leaklint.leakage.boundary import Boundary, Leak, Use
-from leaklint.leakage.violations import Explanation, TraceSite, Violation
+from leaklint.leakage.violations import TraceSite, Violation
+
+_USES = {"train": "a model is trained on the result", "predict": "the model is evaluated on it"}
+_APPLIED = "what it learned changes the data here"
 
 
 def held_out(boundary: Boundary) -> TraceSite:
-    split = boundary.split
-    if split is not None and split.assumed_for:
+    if boundary.split and boundary.split.assumed_for:
         return TraceSite(boundary.site, "split", "held out, going by the names of these parameters")
-    return TraceSite(
-        boundary.site, "split", "held out here, fold by fold" if boundary.folds else "held out here"
-    )
+    label = "held out here, fold by fold" if boundary.folds else "held out here"
+    return TraceSite(boundary.site, "split", label)
 
 
 def used(use: Use) -> list[TraceSite]:
-    labels = {
-        "train": "a model is trained on the result",
-        "predict": "the model is evaluated on it",
-    }
-    return (
-        [TraceSite(use.node.site, "use", labels[use.role])]
-        if use.node and use.role in labels
-        else []
-    )
+    label = _USES.get(use.role)
+    return [TraceSite(use.node.site, "use", label)] if use.node and label else []
 
 
-def way(graph: Graph, start: Learn, end: Node | None) -> list[TraceSite]:
+def _way(graph: Graph, start: Learn, end: Node) -> list[TraceSite]:
     """The places worth showing on the shortest path between two nodes."""
     stops, files, applied = [], {start.site.cell.path}, False
-    for node in graph.path(start, end) if end else ():
+    for node in graph.path(start, end):
         if isinstance(node, Apply) and not applied:
-            stops.append(TraceSite(node.site, "apply", "what it learned changes the data here"))
+            stops.append(TraceSite(node.site, "apply", _APPLIED))
             applied = True
-        elif node.site.cell.path not in files and end and node.site.cell.path != end.site.cell.path:
+        elif node.site.cell.path not in files and node.site.cell.path != end.site.cell.path:
             stops.append(TraceSite(node.site, "note", "the data passes through here"))
         files.add(node.site.cell.path)
         if applied and not graph.spans_files:
@@ -51,26 +45,18 @@ def way(graph: Graph, start: Learn, end: Node | None) -> list[TraceSite]:
     return stops
 
 
-def leak_trace(graph: Graph, leak: Leak, label: str) -> list[TraceSite]:
+def leak_trace(graph: Graph, leak: Leak) -> list[TraceSite]:
     learn, use = leak.learn, leak.use
-    inner = [TraceSite(learn.inner, "note", "this is what it learns")] if learn.inner else []
-    between = way(graph, learn, use.node) if use.node and not use.is_outcome else []
-    between = between or [
-        TraceSite(leak.apply.site, "apply", "what it learned changes the data here")
-    ]
-    middle = [*between, held_out(leak.boundary)]
-    split_first = leak.boundary.comes_before(leak.apply)
-    return [
-        TraceSite(learn.site, "learn", label),
-        *inner,
-        *(middle[::-1] if split_first else middle),
-        *used(use),
-    ]
-
-
-def explained(graph: Graph, leak: Leak, message: str, remedy: str) -> Explanation:
     label = "learns from the held-out rows alone" if leak.refit else "learns from held-out rows too"
-    return Explanation(message, remedy, leak_trace(graph, leak, label))
+    inner = [TraceSite(learn.inner, "note", "this is what it learns")] if learn.inner else []
+    between = _way(graph, learn, use.node) if use.node and not use.is_outcome else []
+    middle = [
+        *(between or [TraceSite(leak.apply.site, "apply", _APPLIED)]),
+        held_out(leak.boundary),
+    ]
+    if leak.boundary.comes_before(leak.apply):
+        middle.reverse()
+    return [TraceSite(learn.site, "learn", label), *inner, *middle, *used(use)]
 
 
 def with_calls(trace: Iterable[TraceSite], violation: Violation) -> list[TraceSite]:
@@ -78,27 +64,19 @@ def with_calls(trace: Iterable[TraceSite], violation: Violation) -> list[TraceSi
     first, *rest = trace
     to_step = calls_in(violation.node.stack) if violation.node else []
     to_split = calls_in(violation.boundary.stack) if violation.boundary else []
-    shared = len(
-        list(takewhile(lambda pair: pair[0] == pair[1], zip(to_step, to_split, strict=False)))
-    )
+    pairs = zip(to_step, to_split, strict=False)
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
     own = to_step[shared:]
     noted = {stop.site for stop in rest if stop.role == "note"}
     calls = [site for site in (*own[-1:], *own[:1][: len(own) - 1]) if site not in noted]
-    stops = [
-        first,
-        *(TraceSite(site, "note", "called from here") for site in calls if site.callee()),
-    ]
+    stops = [first]
+    stops += (TraceSite(site, "note", "called from here") for site in calls if site.callee())
     boundary = violation.boundary
     is_evaluation = boundary and boundary.predict and not boundary.split
     leads_to = "this call leads to the " + ("evaluation" if is_evaluation else "split")
     # A split by hand may stand in an earlier stage than the evaluation.
-    is_apart = (
-        boundary
-        and is_evaluation
-        and any(
-            stop.role == "use" and stop.site.cell.path != boundary.site.cell.path for stop in rest
-        )
-    )
+    evaluated_in = {stop.site.cell.path for stop in rest if stop.role == "use"}
+    is_apart = boundary and is_evaluation and evaluated_in - {boundary.site.cell.path}
     for stop in rest:
         if stop.role == ("use" if is_apart else "split"):
             joining = (site for site in to_split[shared:][:1] if site.callee())
@@ -113,18 +91,12 @@ def files_passed(graph: Graph, violation: Violation) -> set[Path]:
     """The files that the data of a leak passes through."""
     if not (graph.handled_in or graph.spans_files):
         return set()
-    boundary = violation.boundary
-    ends = [
-        violation.node,
-        *((boundary.split, boundary.train, boundary.predict) if boundary else ()),
-    ]
-    starts = [node for node in ends if node]
-    starts += (each for node in ends if isinstance(node, Learn) for each in node.reads.nodes)
-    nodes = list(upstream(starts))
+    boundary, events = violation.boundary, violation.events
+    read = (each for node in events if isinstance(node, Learn) for each in node.reads.nodes)
+    nodes = list(upstream([*events, *read]))
     files = {node.site.cell.path for node in nodes}
-    files.update(
-        site.cell.path for stack in {node.stack for node in nodes} for site in calls_in(stack)
-    )
+    stacks = {node.stack for node in nodes}
+    files.update(site.cell.path for stack in stacks for site in calls_in(stack))
     pending = {node.rows for node in nodes if node.rows} | ({boundary.held} if boundary else set())
     seen: set[Rows] = set()
     while pending:

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from leaklint.dataflow.graph import Graph
 from leaklint.dataflow.nodes import Node
-from leaklint.findings import Assumption
+from leaklint.dataflow.site import Site
+from leaklint.findings import Assumption, Role
 from leaklint.leakage.boundaries import Boundaries
+from leaklint.leakage.boundary import Boundary
 from leaklint.settings.declarations import Declarations
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from leaklint.dataflow.site import Site
-    from leaklint.findings import Role
-    from leaklint.leakage.boundary import Boundary
 
 
 class TraceSite(NamedTuple):
@@ -44,6 +40,13 @@ class Violation:
     predictors_only: bool = False
     assumptions: tuple[Assumption, ...] = ()
     """Those of the path. Those of the boundary are added to them."""
+
+    @property
+    def events(self) -> list[Node]:
+        """Its step, its split, its model's fit and that model's prediction, where it has them."""
+        boundary = self.boundary
+        around = (boundary.split, boundary.train, boundary.predict) if boundary else ()
+        return [node for node in (self.node, *around) if node]
 
 
 class Program(NamedTuple):

@@ -1,7 +1,7 @@
 """LK013: the list of a predictor's categories is learned from held-out rows too."""
 
 from leaklint.leakage.boundary import Leak
-from leaklint.leakage.phrases import data_read, held_rows, learner, training_rows
+from leaklint.leakage.phrases import reading, training_rows
 
 
 def fits(leak: Leak) -> bool:
@@ -10,12 +10,8 @@ def fits(leak: Leak) -> bool:
 
 def wording(leak: Leak) -> tuple[str, str]:
     learn, boundary = leak.learn, leak.boundary
-    message = (
-        f"{learner(learn)} lists the categories of {data_read(learn)}, "
-        f"including {held_rows(boundary, learn)}"
-    )
     remedy = (
         f"Name the categories in advance, or fit an encoder on {training_rows(boundary, learn)} "
         "and let it ignore unknown ones."
     )
-    return message, remedy
+    return reading(learn, "lists the categories of", boundary), remedy

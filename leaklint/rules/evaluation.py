@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from leaklint.dataflow.events import Predict, Split, Train
 from leaklint.dataflow.graph import Graph
-from leaklint.dataflow.site import CallStack, Site, calls_in
+from leaklint.dataflow.site import calls_in
 from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement, Route, TraceStep
 from leaklint.leakage.boundaries import Boundaries
 from leaklint.leakage.boundary import Boundary, Leak
@@ -20,7 +20,7 @@ from leaklint.leakage.coverage import judgements
 from leaklint.leakage.handovers import guessed_handovers, with_handovers
 from leaklint.leakage.leaks import Leaks, find_leaks
 from leaklint.leakage.scores import Audience
-from leaklint.leakage.traces import explained, files_passed, with_calls
+from leaklint.leakage.traces import files_passed, leak_trace, with_calls
 from leaklint.leakage.violations import Explanation, Program, Violation
 from leaklint.rules.registry import RULES
 from leaklint.settings.declarations import Declarations
@@ -38,7 +38,8 @@ _LEAK_RULES = sorted((rule for rule in _MODULES if rule.leak_order), key=attrget
 T = TypeVar("T")
 Conditional = tuple[T, FunctionPlace | None]
 """A result, with the function that nothing may call if the result is to hold."""
-Marker = Callable[[Finding, Sequence[tuple[Rule, Violation]], Graph], Finding]
+_Reported = tuple[Rule, Violation]
+Marker = Callable[[Finding, Sequence[_Reported], Graph], Finding]
 """Sets `fixable` on a finding, given all the paths through its call."""
 
 
@@ -71,24 +72,19 @@ def check(
     return findings, list(distinct), leaks.has_every_path
 
 
-def _leak_violations(program: Program, leaks: Leaks) -> Iterator[tuple[Rule, Violation]]:
+def _leak_violations(program: Program, leaks: Leaks) -> Iterator[_Reported]:
     def explain(rule: Rule, leak: Leak) -> Explanation:
-        return explained(program.graph, leak, *_MODULES[rule].wording(leak))
+        message, remedy = _MODULES[rule].wording(leak)
+        return Explanation(message, remedy, leak_trace(program.graph, leak))
 
     for leak, guesses in leaks.found:
         rule = next(rule for rule in _LEAK_RULES if _MODULES[rule].fits(leak))
         learn = leak.learn
         reads_outcome = learn.outcome is not None or leak.use.is_outcome or learn.relates
+        explains = partial(explain, rule, leak)
         yield (
             rule,
-            Violation(
-                learn.site,
-                partial(explain, rule, leak),
-                leak.boundary,
-                learn,
-                not reads_outcome,
-                guesses,
-            ),
+            Violation(learn.site, explains, leak.boundary, learn, not reads_outcome, guesses),
         )
 
 
@@ -109,21 +105,15 @@ def _if_uncalled(boundary: Boundary | None) -> FunctionPlace | None:
     return boundary.split.assumed_for if boundary and boundary.split else None
 
 
-def _paths_by_call(found: list[tuple[Rule, Violation]]) -> Iterator[list[tuple[Rule, Violation]]]:
+def _paths_by_call(found: list[_Reported]) -> Iterator[list[_Reported]]:
     """For each call, the best violation at each boundary, and the best of those first."""
 
-    def rank(pair: tuple[Rule, Violation]) -> tuple[bool, bool, int, bool]:
+    def rank(pair: _Reported) -> tuple[bool, bool, int, bool]:
         rule, each = pair
-        return (
-            _if_uncalled(each.boundary) is not None,
-            bool(each.assumptions),
-            rule.precedence or 0,
-            each.predictors_only,
-        )
+        is_uncalled = _if_uncalled(each.boundary) is not None
+        return is_uncalled, bool(each.assumptions), rule.precedence or 0, each.predictors_only
 
-    by_call: dict[
-        tuple[Site, Rule | None], dict[tuple[Site, CallStack | None] | None, tuple[Rule, Violation]]
-    ] = defaultdict(dict)
+    by_call: dict[object, dict[object, _Reported]] = defaultdict(dict)
     for rule, each in sorted(found, key=rank):
         paths = by_call[each.site, None if rule.precedence else rule]
         key = (each.boundary.site, each.boundary.stack) if each.boundary else None
@@ -142,15 +132,12 @@ def _finding(graph: Graph, rule: Rule, violation: Violation, order: int) -> Find
     for site, role, label in stops:
         span = site.span()
         # Of several steps on one line, the ends of the trace say the most.
-        key = (
-            span.place[:3] if role in ("learn", "apply", "note") else (span.place, role == "split")
-        )
-        trace.setdefault(
-            key, TraceStep(**span.fields(), role=role, label=label, call_lines=site.lines())
-        )
+        key = (span.place, role == "split") if role in ("split", "use") else span.place[:3]
+        step = TraceStep(**span.fields(), role=role, label=label, call_lines=site.lines())
+        trace.setdefault(key, step)
     cut = next((stop.site for stop in stops if stop.role == "split"), violation.site)
     caller, *_ = *calls_in(violation.boundary.stack if violation.boundary else None), cut
-    files = sorted(shown(str(path)) for path in files_passed(graph, violation))
+    files = tuple(sorted(shown(str(path)) for path in files_passed(graph, violation)))
     return Finding(
         **violation.site.span().fields(),
         rule=rule.code,
@@ -162,12 +149,7 @@ def _finding(graph: Graph, rule: Rule, violation: Violation, order: int) -> Find
         trace=tuple(trace.values()),
         call_lines=violation.site.lines(),
         route=Route(
-            violation.site.code(),
-            cut.span().path,
-            cut.code(),
-            caller.span().path,
-            tuple(files),
-            order,
+            violation.site.code(), cut.span().path, cut.code(), caller.span().path, files, order
         ),
         predictors_only=violation.predictors_only,
     )

@@ -1,7 +1,7 @@
 """LK001: a transformer is fitted on rows that a split holds out."""
 
 from leaklint.leakage.boundary import Leak
-from leaklint.leakage.phrases import data_read, fit_on_training, held_rows, learner
+from leaklint.leakage.phrases import fit_on_training, reading
 
 
 def fits(leak: Leak) -> bool:
@@ -9,9 +9,4 @@ def fits(leak: Leak) -> bool:
 
 
 def wording(leak: Leak) -> tuple[str, str]:
-    learn = leak.learn
-    message = (
-        f"{learner(learn)} is fitted on {data_read(learn)}, including "
-        f"{held_rows(leak.boundary, leak.learn)}"
-    )
-    return message, fit_on_training(leak)
+    return reading(leak.learn, "is fitted on", leak.boundary), fit_on_training(leak)

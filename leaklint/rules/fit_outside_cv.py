@@ -20,7 +20,5 @@ def wording(leak: Leak) -> tuple[str, str]:
     if leak.use.is_outcome and learn.reads.columns.only:
         return message, "Do it in a `TransformedTargetRegressor`, which learns anew in each fold."
     subject = "it" if learn.form == "fit" else "a transformer that does this"
-    return (
-        message,
-        f"Put {subject} in a Pipeline with the model, and give `{split.what}` that pipeline.",
-    )
+    remedy = f"Put {subject} in a Pipeline with the model, and give `{split.what}` that pipeline."
+    return message, remedy

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from leaklint.dataflow.events import Split
@@ -27,56 +26,32 @@ def check(program: Program) -> Iterator[Violation]:
         if not split.grouped and split.groups and split.site in grouped_sites:
             continue
         if split.grouped is not None and split.rows and not _one_row_each(split.rows):
-            yield from (
-                replace(each, node=split)
-                for each in _check_library_split(program, split, split.rows)
-            )
+            if fault := _fault(program, split, split.rows):
+                message, shown_at = fault
+                yield _report(split.site, f"`{split.what}` {message}", shown_at, split)
     for boundary in program.boundaries.all if program.declarations.groups else ():
-        blind = [
-            cut
-            for cut in boundary.cuts
-            if cut.partition.kind in (PartitionKind.RANDOM, PartitionKind.POSITION)
-        ]
-        if (
-            blind
-            and not any(
-                cut.partition.of_groups or cut.partition in program.graph.deciding_column
-                for cut in blind
-            )
-            and not _one_row_each(boundary.held)
-        ):
+        blind = [cut.partition for cut in boundary.blind_cuts]
+        by_group = any(each.of_groups or each in program.graph.deciding_column for each in blind)
+        if blind and not by_group and not _one_row_each(boundary.held):
             if group := _declared_group(program, boundary.held):
-                yield _report(
-                    boundary.site,
-                    f"this split ignores `{group}`, which the settings name as a group",
-                )
+                message = f"this split ignores `{group}`, which the settings name as a group"
+                yield _report(boundary.site, message, None, None)
 
 
-def _check_library_split(program: Program, split: Split, rows: Rows) -> Iterator[Violation]:
-    what, declared = f"`{split.what}`", _declared_group(program, rows)
+def _fault(program: Program, split: Split, rows: Rows) -> tuple[str, Site | None] | None:
+    """What a library's split does wrong, and the place that shows the groups if there is one."""
+    declared = _declared_group(program, rows)
     if split.grouped:
-        used = (
-            name_of(split.groups.columns.only)
-            if split.groups and split.groups.columns.only
-            else None
-        )
+        column = split.groups and split.groups.columns.only
+        used = name_of(column) if column else None
         if declared and used and used not in program.declarations.groups:
-            yield _report(
-                split.site,
-                f"{what} keeps `{used}` apart, but the settings name `{declared}` as the group",
-            )
-    elif split.groups is not None and split.groups.rows.provenance != "parameter":
-        yield _report(split.site, f"{what} is given `groups`, but splits without regard to them")
-    elif declared:
-        yield _report(
-            split.site, f"{what} ignores `{declared}`, which the settings name as a group"
-        )
-    elif not split.tables[0].by and (evidence := _evidence(program, split, rows)):
-        yield _report(
-            split.site,
-            f"{what} ignores {evidence[0]}",
-            TraceSite(evidence[1], "note", "the groups"),
-        )
+            return f"keeps `{used}` apart, but the settings name `{declared}` as the group", None
+        return None
+    if split.groups is not None and split.groups.rows.provenance != "parameter":
+        return "is given `groups`, but splits without regard to them", None
+    if declared:
+        return f"ignores `{declared}`, which the settings name as a group", None
+    return None if split.tables[0].by else _evidence(program, split, rows)
 
 
 def _one_row_each(rows: Rows) -> bool:
@@ -92,16 +67,11 @@ def _declared_group(program: Program, rows: Rows) -> str | None:
     groups = program.declarations.groups
     if not groups:
         return None
-    seen = [
-        node
-        for node in program.graph.nodes
-        if node.kind in (Kind.COLUMN, Kind.ASSIGN) and node.label in groups
-    ]
+    kinds = Kind.COLUMN, Kind.ASSIGN
+    seen = [node for node in program.graph.nodes if node.kind in kinds and node.label in groups]
     for node in seen:
-        holders = (
-            [node.rows] if node.rows else [root.rows for root, _ in origins(node) if root.rows]
-        )
-        if any(holder.sources & rows.sources for holder in holders):
+        holders = [node.rows] if node.rows else [root.rows for root, _ in origins(node)]
+        if any(holder and holder.sources & rows.sources for holder in holders):
             return str(node.label)
     # A table that is read from a file may have the column, unless it is seen in another table.
     from_file = any(source.provenance != "example" for source in rows.sources)
@@ -113,17 +83,14 @@ def _evidence(program: Program, split: Split, rows: Rows) -> tuple[str, Site] | 
         return None
     rows = in_runs_of(rows, split)
     for other in program.graph.all(Split):
-        if (
-            other.grouped
-            and other.rows
-            and (calls_in(other.stack)[:1] == calls_in(split.stack)[:1] or not _in_uncalled(other))
-            and overlap(rows, in_runs_of(other.rows, other))
-        ):
-            return f"the groups that `{other.what}` keeps apart in the same rows", other.site
+        if other.grouped and other.rows and overlap(rows, in_runs_of(other.rows, other)):
+            if calls_in(other.stack)[:1] == calls_in(split.stack)[:1] or not _in_uncalled(other):
+                message = f"ignores the groups that `{other.what}` keeps apart in the same rows"
+                return message, other.site
     for key, grouped in program.graph.grouped_by:
         name = name_of(key)
         if name and _SUBJECT.fullmatch(name) and overlap(rows, grouped):
-            return f"`{name}`, so one group's rows can fall on both sides", key.site
+            return f"ignores `{name}`, so one group's rows can fall on both sides", key.site
     return None
 
 
@@ -131,6 +98,7 @@ def _in_uncalled(split: Split) -> bool:
     return any(site.callee() is None for site in calls_in(split.stack)[:1])
 
 
-def _report(site: Site, message: str, *notes: TraceSite) -> Violation:
-    trace = [TraceSite(site, "split", "groups fall on both sides"), *notes]
-    return Violation(site, partial(Explanation, message, _REMEDY, trace))
+def _report(site: Site, message: str, groups: Site | None, split: Split | None) -> Violation:
+    trace = [TraceSite(site, "split", "groups fall on both sides")]
+    trace += [TraceSite(groups, "note", "the groups")] if groups else []
+    return Violation(site, partial(Explanation, message, _REMEDY, trace), node=split)

@@ -1,7 +1,7 @@
 """LK002: missing values are filled with what was learned from rows that a split holds out."""
 
 from leaklint.leakage.boundary import Leak
-from leaklint.leakage.phrases import data_read, fit_on_training, held_rows, learner
+from leaklint.leakage.phrases import data_read, fit_on_training, held_rows, learner, reading
 
 
 def fits(leak: Leak) -> bool:
@@ -12,17 +12,12 @@ def fits(leak: Leak) -> bool:
 
 
 def wording(leak: Leak) -> tuple[str, str]:
-    learn, held = leak.learn, held_rows(leak.boundary, leak.learn)
-    if learn.direction is not None:
-        message = (
-            f"{learner(learn)} fills missing values in {data_read(learn)} "
-            f"from {learn.direction} rows, including {held}"
-        )
-        first = (
-            "Split in order"
-            if learn.direction == "earlier"
-            else "Fill from earlier rows only and split in order"
-        )
-        return message, f"{first}, or fill with a value from the training rows."
-    message = f"{learner(learn)} learns its fill values from {data_read(learn)}, including {held}"
-    return message, fit_on_training(leak)
+    learn, boundary = leak.learn, leak.boundary
+    if learn.direction is None:
+        return reading(learn, "learns its fill values from", boundary), fit_on_training(leak)
+    message = (
+        f"{learner(learn)} fills missing values in {data_read(learn)} "
+        f"from {learn.direction} rows, including {held_rows(boundary, learn)}"
+    )
+    first = "Split" if learn.direction == "earlier" else "Fill from earlier rows only and split"
+    return message, f"{first} in order, or fill with a value from the training rows."

@@ -23,10 +23,7 @@ def check(program: Program) -> Iterator[Violation]:
     for boundary in program.boundaries.all:
         if boundary.split is not None and boundary.split.grouped:
             continue
-        if boundary.split is None and not any(
-            cut.partition.kind in (PartitionKind.RANDOM, PartitionKind.POSITION)
-            for cut in boundary.cuts
-        ):
+        if boundary.split is None and not boundary.blind_cuts:
             continue  # A mask on a column puts a row and its copies on the same side.
         if all(use.is_outcome for use in boundary.uses):
             continue  # Simulated labels, drawn from a list of classes.
@@ -42,10 +39,8 @@ def _guesses(copying: Learn, boundary: Boundary) -> Iterator[Assumption]:
     if boundary.named and not boundary.train:
         yield NO_MODEL
     # Each iteration may pick other rows, as `df[df.group == g]` does.
-    picks = any(
-        cut.partition.kind in (PartitionKind.PREDICATE, PartitionKind.UNKNOWN)
-        for cut in copying.rows.cuts
-    )
+    kinds = PartitionKind.PREDICATE, PartitionKind.UNKNOWN
+    picks = any(cut.partition.kind in kinds for cut in copying.rows.cuts)
     if copying.in_loop and picks and copying.what in ("append", "concat", "concatenate", "vstack"):
         yield _SAME_ROWS
 
@@ -55,12 +50,9 @@ def _explain(copying: Learn, boundary: Boundary) -> Explanation:
     remedy = "Split first, and resample the training rows alone."
     if boundary.folds:
         remedy = "Resample each fold's training rows alone, as imbalanced-learn's Pipeline does."
-    return Explanation(
+    message = (
         f"{learner(copying)} multiplies rows of {data_read(copying)} {when}, "
-        "so a held-out row has its twins among the training rows",
-        remedy,
-        [
-            TraceSite(copying.site, "learn", "rows are copied or synthesised here"),
-            held_out(boundary),
-        ],
+        "so a held-out row has its twins among the training rows"
     )
+    first = TraceSite(copying.site, "learn", "rows are copied or synthesised here")
+    return Explanation(message, remedy, [first, held_out(boundary)])

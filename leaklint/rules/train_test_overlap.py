@@ -47,14 +47,12 @@ def check(program: Program) -> Iterator[Violation]:
             else:
                 site = _held_out_at(program, train, predict, tested=train in evaluated)
             if site:
-                yield Violation(
-                    train.site,
-                    partial(_explain, train, predict, score, site),
-                    boundary
-                    or Boundary(predict.rows, train.rows, site, train=train, predict=predict),
-                    train,
-                    assumptions=_doubts(train, predict, score),
+                boundary = boundary or Boundary(
+                    predict.rows, train.rows, site, train=train, predict=predict
                 )
+                explain = partial(_explain, train, predict, score, site)
+                doubts = _doubts(train, predict, score)
+                yield Violation(train.site, explain, boundary, train, assumptions=doubts)
 
 
 def _doubts(train: Train, predict: Predict, score: Score) -> tuple[Assumption, ...]:
@@ -78,18 +76,12 @@ def _trained_on_test_rows(program: Program) -> Iterator[Violation]:
         for train in () if predict in program.boundaries.scores else predict.trains:
             if not (train.outcome and overlap(train.rows, predict.rows)):
                 continue
-            for pair in names.pairs:
-                if within(train.rows, pair.held) and within(train.outcome.rows, pair.training):
-                    site = cut_site(graph, pair.held, pair.training)[0] or pair.named.site
-                    boundary = Boundary(
-                        pair.held, pair.training, site, train=train, predict=predict
-                    )
-                    yield Violation(
-                        train.site,
-                        partial(_explain, train, predict, predict, site),
-                        boundary,
-                        train,
-                    )
+            for training, held, named in names.pairs:
+                if within(train.rows, held) and within(train.outcome.rows, training):
+                    site = cut_site(graph, held, training)[0] or named.site
+                    boundary = Boundary(held, training, site, train=train, predict=predict)
+                    explain = partial(_explain, train, predict, predict, site)
+                    yield Violation(train.site, explain, boundary, train)
                     break
 
 
@@ -159,12 +151,9 @@ def _explain(train: Train, predict: Predict, score: Node, held_at: Site) -> Expl
         remedy = "Make a new model in each fold."
     elif data_read(train) == held:
         message = f"{learner(train)} is trained on {held}, the very rows that it is {tested} on"
-    return Explanation(
-        message,
-        remedy,
-        [
-            TraceSite(train.site, "learn", "trained on held-out rows"),
-            TraceSite(held_at, "split", "held out here"),
-            TraceSite(score.site, "use", f"{tested} on them here"),
-        ],
-    )
+    trace = [
+        TraceSite(train.site, "learn", "trained on held-out rows"),
+        TraceSite(held_at, "split", "held out here"),
+        TraceSite(score.site, "use", f"{tested} on them here"),
+    ]
+    return Explanation(message, remedy, trace)

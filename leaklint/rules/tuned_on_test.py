@@ -27,19 +27,14 @@ def check(program: Program) -> Iterator[Violation]:
     @cache
     def held_out_scores(choice: Node) -> list[Score]:
         """The test scores behind a choice, one per site and rows, without validation scores."""
-        scores = (
-            each
-            for each in _scores_behind(choice)
-            if not evaluations.keys().isdisjoint(each.predictions)
-        )
-        distinct = {(each.site, each.rows): each for each in reversed(list(scores))}.values()
+        scores = _scores_behind(choice)
+        held = [each for each in scores if not evaluations.keys().isdisjoint(each.predictions)]
+        distinct = {(each.site, each.rows): each for each in reversed(held)}.values()
         return [each for each in distinct if not tests.follow(each, choice)]
 
     reported = set()
     for final in finals:
-        boundary = next(
-            (evaluations[each] for each in final.predictions if each in evaluations), None
-        )
+        boundary = next(filter(None, map(evaluations.get, final.predictions)), None)
         chooses = (final.site, final.stack) in choosing
         if boundary is None or chooses or (final.best and boundary.folds) or _validates(boundary):
             continue
@@ -47,12 +42,8 @@ def check(program: Program) -> Iterator[Violation]:
             for score in held_out_scores(choice):
                 if score.site not in reported and score.rows and overlap(score.rows, boundary.held):
                     reported.add(score.site)
-                    yield Violation(
-                        score.site,
-                        partial(_explain, score, choice, final, boundary),
-                        boundary,
-                        score,
-                    )
+                    explain = partial(_explain, score, choice, final, boundary)
+                    yield Violation(score.site, explain, boundary, score)
 
 
 def _validates(boundary: Boundary) -> bool:
@@ -98,9 +89,8 @@ class _Tests:
 
 
 def _explain(score: Score, choice: Node, final: Score, boundary: Boundary) -> Explanation:
-    held = code(
-        None if boundary.folds else name_at(boundary.named_rows, score), "the held-out rows"
-    )
+    name = None if boundary.folds else name_at(boundary.named_rows, score)
+    held = code(name, "the held-out rows")
     return Explanation(
         f"the score on {held} chooses a setting or a model here, "
         "and the final score comes from the same rows",

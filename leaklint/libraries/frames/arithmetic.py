@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from leaklint.dataflow.columns import Columns
-from leaklint.dataflow.nodes import Kind
+from leaklint.dataflow.nodes import Kind, Node
 from leaklint.dataflow.rows import Comparison, PartitionKind, within
 from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.api import (
@@ -22,7 +22,7 @@ from leaklint.libraries.frames.masks import told_by, two_sided
 from leaklint.libraries.frames.row_keys import keyed_mask
 from leaklint.libraries.frames.statistics import reduced
 from leaklint.libraries.frames.storing import result
-from leaklint.libraries.frames.tables import as_table, assume_data, has_rows
+from leaklint.libraries.frames.tables import as_table, assume_data, has_rows, members_of
 from leaklint.libraries.handlers import function, method
 
 _SYMBOLS = {
@@ -78,7 +78,7 @@ def _elementwise(call: Call, name: str) -> Value:
         if type(value) is Seq and has_rows(value):
             operands.append(Data(as_table(call.interp, value)))
         else:
-            operands.extend(value.content.all if type(value) is Seq else [value])
+            operands.extend(members_of(value))
     return operate(call.interp, _SYMBOLS.get(name, name), operands)
 
 
@@ -86,42 +86,30 @@ def _elementwise(call: Call, name: str) -> Value:
 def _between(call: Call, data: Data, name: str) -> Value:
     interp = call.interp
     low, high = call.argument(0, "left"), call.argument(1, "right")
-    return operate(
-        interp, "&", [operate(interp, ">=", [data, low]), operate(interp, "<=", [data, high])]
-    )
+    tests = [operate(interp, ">=", [data, low]), operate(interp, "<=", [data, high])]
+    return operate(interp, "&", tests)
 
 
 @method("isin is_in")
 def _isin(call: Call, data: Data, name: str) -> Value:
-    interp, table, values = (
-        call.interp,
-        assume_data(data),
-        call.argument(0, "values", "other"),
-    )
+    interp, table, values = call.interp, assume_data(data), call.argument(0, "values", "other")
     form = Form.SERIES if table.form is Form.INDEX else table.form
     if has_rows(values) and (members := as_table(interp, values)).rows.divided:
-        # Something is learned only if the groups were picked by a statistic, not by a split.
-        last = members.rows.cut
-        ranked = last is not None and last.partition.kind in (
-            PartitionKind.PREDICATE,
-            PartitionKind.POSITION,
-            PartitionKind.GROUPING,
-        )
-        learned = members.rows.grouped and ranked and not members.rows.shuffled
-        history = (
-            merge_history(interp, members.columns.node(interp), members.filtering)
-            if learned
-            else None
-        )
-        tested = combined(interp, table, [opaque(history)])
+        tested = combined(interp, table, [opaque(_ranking_of(interp, members))])
         return Data(tested.but(form=form, mask=keyed_mask(interp, table, members)))
-    mask = told_by(
-        interp,
-        table,
-        two_sided(interp, PartitionKind.PREDICATE, Comparison(data.key(), "in", values.key())),
-    )
+    test = Comparison(data.key(), "in", values.key())
+    mask = told_by(interp, table, two_sided(interp, PartitionKind.PREDICATE, test))
     tested = combined(interp, table, [] if has_rows(values) else [values])
     return Data(tested.but(form=form, mask=mask))
+
+
+def _ranking_of(interp: Interpreter, members: Table) -> Node | None:
+    """The history of some groups, if a statistic picked them and not a split."""
+    rows = members.rows
+    kinds = PartitionKind.PREDICATE, PartitionKind.POSITION, PartitionKind.GROUPING
+    if rows.grouped and rows.cut and rows.cut.partition.kind in kinds and not rows.shuffled:
+        return merge_history(interp, members.columns.node(interp), members.filtering)
+    return None
 
 
 @function("numpy", "isin in1d")
@@ -148,9 +136,8 @@ def product(interp: Interpreter, left: Value, right: Value) -> Value:
     second = right.content if type(right) is Data else None
     if first and second and first.rows.transposes is second.rows:
         return reduced(interp, second, "dot", form="function", position=1)
-    if first is None or (
-        second and not second.is_unknown and (first.is_unknown or second.rows.transposes)
-    ):
+    is_data = second and not second.is_unknown
+    if first is None or (second and is_data and (first.is_unknown or second.rows.transposes)):
         left, right, first = right, left, second
     if first is None:
         return opaque(history_of(interp, (left, right)))

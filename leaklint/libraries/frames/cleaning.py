@@ -51,10 +51,10 @@ def _fill_direction(call: Call, data: Data, name: str) -> Value:
     for label, way in call.keywords.items():
         column = take_columns(interp, table, Const(label))
         # "downup" leaves only the first rows to be filled from later ones.
-        if str(constant(way)).lower() in ("down", "downup"):
-            column = self_applied(interp, column, name, "values", "fill", direction="earlier")
-        else:
-            column = self_applied(interp, column, name, "values", "fill", direction="later")
+        down = str(constant(way)).lower() in ("down", "downup")
+        column = self_applied(
+            interp, column, name, "values", "fill", direction="earlier" if down else "later"
+        )
         table = with_columns_set(interp, table, Const(label), Data(column))
     return Data(table)
 

@@ -37,6 +37,7 @@ from leaklint.libraries.frames.tables import (
 from leaklint.libraries.handlers import function, method
 
 _SETTINGS = 4
+"""A list of up to this many numbers is taken for a setting, and not for data."""
 TENSORS = "numpy torch tensorflow jax"
 
 
@@ -141,14 +142,11 @@ def _transpose(call: Call, data: Data, name: str) -> Value:
     return Data(data.content if rows_stay else transposed(data.content))
 
 
-@function(
-    "pandas polars", "DataFrame Series LazyFrame from_pandas from_numpy from_dict from_records"
-)
+@function("pandas polars", "DataFrame Series LazyFrame")
+@function("pandas polars", "from_pandas from_numpy from_dict from_records")
 def _construct(call: Call, name: str) -> Value:
-    interp, value = (
-        call.interp,
-        call.get(1 if isinstance(call.constant(0), str) else 0, "data", "values"),
-    )
+    interp, is_named = call.interp, isinstance(call.constant(0), str)  # As in polars.
+    value = call.get(1 if is_named else 0, "data", "values")
     form = Form.SERIES if name == "Series" else Form.FRAME
     if value is None:
         return Data(source(interp, form).with_columns(Columns({})))
@@ -156,9 +154,8 @@ def _construct(call: Call, name: str) -> Value:
         history = history_of(interp, call.values)
         if history is not None or (type(value) is ColumnNames):
             # A table of statistics, such as importances or scores.
-            summary = (
-                summary_of(interp, value, call.get(2, "columns")) if form is Form.FRAME else None
-            )
+            names = call.get(2, "columns")
+            summary = summary_of(interp, value, names) if form is Form.FRAME else None
             if summary and call.constant(1, "orient") == "index":
                 return summary.attribute(interp, "T")
             return summary or ColumnNames(history)
@@ -182,12 +179,9 @@ def _convert(call: Call, name: str) -> Value:
 
 
 @function(TENSORS, "array asarray asanyarray ascontiguousarray asmatrix matrix mat atleast_2d")
-@function(
-    TENSORS, "tensor as_tensor from_numpy Tensor FloatTensor LongTensor DoubleTensor Variable"
-)
-@function(
-    TENSORS, "constant convert_to_tensor cast float32 float64 int32 int64 uint8 squeeze ravel"
-)
+@function(TENSORS, "tensor as_tensor from_numpy constant convert_to_tensor squeeze ravel")
+@function(TENSORS, "Tensor FloatTensor LongTensor DoubleTensor Variable")
+@function(TENSORS, "cast float32 float64 int32 int64 uint8")
 @function("scipy", "csr_matrix csc_matrix coo_matrix csr_array")
 @function("cupy", "asnumpy")
 @function("sklearn", "check_array column_or_1d")
@@ -203,10 +197,8 @@ def _array(call: Call, name: str) -> Value:
     if not items.all:
         return Data(source(interp, Form.ARRAY).with_columns(Columns({})))
     if not tables and len(items.known) > 1:
-        # A short flat list is more often a setting, such as a colour's means or a pair of bounds.
-        if all(map(_is_numbers, items.known)) or (
-            len(items.known) > _SETTINGS and _is_numbers(value)
-        ):
+        is_long = len(items.known) > _SETTINGS
+        if all(map(_is_numbers, items.known)) or (is_long and _is_numbers(value)):
             return Data(source(interp, Form.ARRAY, "example"))
     if not tables and (items.rest is None or value.history(interp)):
         return value  # Names, settings or statistics.

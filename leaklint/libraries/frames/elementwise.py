@@ -74,9 +74,7 @@ def _sum_of_earlier(interp: Interpreter, operands: Sequence[Data]) -> Table | No
     if total is None or own is None or total.tag is not Tag.RUNNING_SUM or total.parents != (own,):
         return None
     table = operands[0].content
-    return table.with_columns(
-        table.columns.map(lambda _: interp.add_node(Kind.EARLIER, (own,), table.rows))
-    )
+    return table.with_columns(lagged(interp, table.columns.map(lambda _: own), table.rows))
 
 
 def _without_history(value: Value) -> Value:
@@ -122,15 +120,12 @@ def _each(interp: Interpreter, columns: Columns, other: Node, kind: Kind) -> Col
 
 def _by_name(interp: Interpreter, columns: Columns, other: Columns) -> Columns:
     def meet(node: Node, theirs: Node | None) -> Node:
-        return (
-            node
-            if theirs is None or theirs is node
-            else interp.add_node(Kind.CHANGE, (node, theirs))
-        )
+        if theirs is None or theirs is node:
+            return node
+        return interp.add_node(Kind.CHANGE, (node, theirs))
 
-    unmatched = merge_history(
-        interp, *(s for label, s in other.named.items() if not columns.may_have(label))
-    )
+    extra = (node for label, node in other.named.items() if not columns.may_have(label))
+    unmatched = merge_history(interp, *extra)
     hidden = unmatched and interp.add_node(Kind.OPAQUE, (unmatched,))
     named = {
         label: meet(meet(node, other.get(interp, label) if other.may_have(label) else None), hidden)

@@ -7,7 +7,7 @@ import re
 from leaklint.dataflow.columns import Columns, Position
 from leaklint.dataflow.nodes import Kind, Tag
 from leaklint.dataflow.roles import purpose_in
-from leaklint.dataflow.rows import PartitionKind
+from leaklint.dataflow.rows import PartitionKind, Rows, SymbolicInt
 from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.api import (
     ColumnNames,
@@ -148,26 +148,20 @@ def _piece_of_item(interp: Interpreter, table: Table, key: Value) -> Table | Non
     if start and stop and start.counters:
         width = stop - start
         rows = inside.narrow(PartitionKind.WINDOWING, start)
-        overlaps = (
-            not width.at_most(start.per_iteration())
-            and start.counters[-1] in interp.context.iterating
-        )
-        columns = table.columns.map(
-            lambda node: interp.add_node(Kind.EARLIER, (node,), rows) if overlaps else node
-        )
-    elif any(
-        inside in product
-        for bound in (start, stop)
-        if bound
-        for product, k in bound.terms.items()
-        if abs(k) != 1
-    ):
+        is_moving = start.counters[-1] in interp.context.iterating
+        overlaps = is_moving and not width.at_most(start.per_iteration())
+        columns = lagged(interp, table.columns, rows) if overlaps else table.columns
+    elif any(_is_share_of(inside, bound) for bound in (start, stop) if bound):
         rows, columns = inside.slice(start, stop), table.columns
         interp.graph.note_cut(rows, interp.site())
     else:
         return None
     interp.take_one_of(rows)
     return table.with_columns(columns).with_rows(rows)
+
+
+def _is_share_of(rows: Rows, bound: SymbolicInt) -> bool:
+    return any(rows in product and abs(factor) != 1 for product, factor in bound.terms.items())
 
 
 def _looks_up(table: Table, key: Value, by_label: bool) -> bool:
@@ -247,11 +241,8 @@ def unpack(interp: Interpreter, data: Data, count: int) -> list[Value]:
 def derived_column(interp: Interpreter, table: Table, name: str, *given: Value) -> Data:
     """A column derived elementwise, such as a date's year or a string's length."""
     tag = Tag.DAY if name in ("date", "normalize", "floor") else None
-    column = combined(
-        interp,
-        one_column(table, interp.add_node(Kind.OPAQUE, table.columns.nodes, tag=tag)),
-        given,
-    )
+    node = interp.add_node(Kind.OPAQUE, table.columns.nodes, tag=tag)
+    column = combined(interp, one_column(table, node), given)
     return Data(column.but(term=interp.term(name, Data(table), *given)))
 
 

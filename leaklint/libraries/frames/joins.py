@@ -62,12 +62,8 @@ def _operands(interp: Interpreter, listed: Value | None) -> tuple[list[Table], l
 
 
 def below(interp: Interpreter, tables: list[Table], what: str) -> Table:
-    tables = [
-        table for table in tables if table.columns.nodes or table.form is Form.INDEX
-    ] or tables
-    if all(
-        table.per_row or (table.rows.moving and table.rows is tables[0].rows) for table in tables
-    ):
+    tables = [each for each in tables if each.columns.nodes or each.form is Form.INDEX] or tables
+    if all(each.per_row or (each.rows.moving and each.rows is tables[0].rows) for each in tables):
         return together(interp, tables)
     joined = tables[0].with_columns(stacked(interp, [table.columns for table in tables]))
     joined = joined.but(
@@ -77,11 +73,9 @@ def below(interp: Interpreter, tables: list[Table], what: str) -> Table:
         selection=merge_history(interp, *(table.selection for table in tables)),
     )
     pairs = combinations(tables[: limits.COMPARED_TABLES], 2)
-    return (
-        copied(interp, joined, what, "function")
-        if any(_repeats(a, b) for a, b in pairs)
-        else joined
-    )
+    if any(_repeats(a, b) for a, b in pairs):
+        return copied(interp, joined, what, "function")
+    return joined
 
 
 def _repeats(a: Table, b: Table) -> bool:
@@ -102,12 +96,8 @@ def _repeats(a: Table, b: Table) -> bool:
         if isinstance(label, str)
     )
     shares_rest = a.columns.rest is not None and a.columns.rest is b.columns.rest
-    return (
-        (bool(mine) and mine == theirs)
-        or shares_rest
-        or shares_column
-        or (varied and a.form is Form.ARRAY)
-    )
+    same_origins = bool(mine) and mine == theirs
+    return same_origins or shares_rest or shares_column or (varied and a.form is Form.ARRAY)
 
 
 def beside(interp: Interpreter, tables: list[Table], others: list[Value]) -> Table:
@@ -126,9 +116,7 @@ def beside(interp: Interpreter, tables: list[Table], others: list[Value]) -> Tab
 def _concatenate(call: Call, name: str) -> Value:
     interp, listed = call.interp, call.get(0, "objs", "arrays", "tup", "tensors", "blocks")
     tables, others = _operands(interp, listed)
-    keys = labels_in(call.get(None, "keys")) or (
-        list(listed.content) if type(listed) is Map else []
-    )
+    keys = labels_in(call.get(None, "keys")) or [*(listed.content if type(listed) is Map else ())]
     if not tables:
         if len(keys) == len(others) and call.constant(1, "axis") == 1:
             return Summary(dict(zip(keys, others, strict=True)))
@@ -210,9 +198,8 @@ def _merge(call: Call, data: Data, name: str) -> Value:
     for right in tables:
         if how in ("semi", "anti"):
             mask = keyed_mask(interp, left.with_columns(left.columns.select(interp, on)), right)
-            return Data(
-                left.with_rows(left.rows.take_all(mask.cuts if how == "semi" else mask.opposite))
-            )
+            cuts = mask.cuts if how == "semi" else mask.opposite
+            return Data(left.with_rows(left.rows.take_all(cuts)))
         left = _merged(interp, left, right, on, keeps_all=how in ("left", "outer", "right"))
     return Data(beside(interp, [left], others))
 
@@ -231,17 +218,13 @@ def _merged(
         )
     if not keeps_all and right.rows is not rows:
         cuts = keyed_mask(interp, left.with_columns(left.columns.select(interp, on)), right).cuts
-        if any(
-            cut.partition.kind
-            in (PartitionKind.RANDOM, PartitionKind.ORDER, PartitionKind.POSITION)
-            for cut in cuts
-        ):
+        splitting = PartitionKind.RANDOM, PartitionKind.ORDER, PartitionKind.POSITION
+        if any(cut.partition.kind in splitting for cut in cuts):
             rows = rows.take_all(cuts)
         elif rows.sources.isdisjoint(right.rows.sources):
             rows = rows.matched(right.rows)
-    return left.with_columns(side_by_side(interp, [left.columns, columns]), Form.FRAME).with_rows(
-        rows
-    )
+    columns = side_by_side(interp, [left.columns, columns])
+    return left.with_columns(columns, Form.FRAME).with_rows(rows)
 
 
 def _has(interp: Interpreter, columns: Columns, label: Label) -> bool:
@@ -264,6 +247,5 @@ def _unstacked(interp: Interpreter, table: Table) -> Table:
     rows, node = table.rows, table.columns.rest
     if not (rows.parent and rows.cut and node and node.tag is Tag.STACKED):
         return table
-    return table.with_columns(Columns.open(interp.add_node(Kind.OPAQUE, node.parents))).with_rows(
-        rows.parent
-    )
+    columns = Columns.open(interp.add_node(Kind.OPAQUE, node.parents))
+    return table.with_columns(columns).with_rows(rows.parent)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.table import Table
@@ -71,9 +72,7 @@ class Expression(Value):
         if name in ("std", "var"):
             call = Call(interp, [])  # Its argument is `ddof`, which must not pass for an axis.
         if name in ("then", "otherwise", "when"):
-            return lazy_expression(
-                interp, [self, *call.values], lambda values: _either(interp, values)
-            )
+            return lazy_expression(interp, [self, *call.values], partial(_either, interp))
         count, keywords = len(call.args) + 1, list(call.keywords)
 
         def replay(values: Sequence[Value]) -> Value:
@@ -122,30 +121,29 @@ def lazy_expression(
     interp: Interpreter, operands: Sequence[Value], action: Callable[[Sequence[Value]], Value]
 ) -> Expression:
     """An expression that applies `action` lazily. Its nodes get the site where it was written."""
-    cell, syntax = interp.site()
+    written = interp.site()
 
     def compute(table: Table) -> Value:
         interp.spend(1)
-        values = [
-            each.compute(table) if isinstance(each, Expression) else each for each in operands
-        ]
-        outer = interp.site()
-        interp.cell, interp.syntax = cell, syntax
+        values, outer = [computed(each, table) for each in operands], interp.site()
+        interp.move_to(written)
         value = action(values)
-        interp.cell, interp.syntax = outer
+        interp.move_to(outer)
         return value
 
     names = [each.name for each in operands if isinstance(each, Expression)]
     return Expression(compute, names[0] if names else Unknown())
 
 
-def operation(interp: Interpreter, symbol: str, operands: Sequence[Value]) -> Expression:
-    def act(values: Sequence[Value]) -> Value:
-        return (
-            binary(interp, symbol, *values) if len(values) == 2 else operate(interp, symbol, values)
-        )
+def computed(value: Value, table: Table) -> Value:
+    """What an expression gives for a table. Any other value stands for itself."""
+    return value.compute(table) if isinstance(value, Expression) else value
 
-    return lazy_expression(interp, operands, act)
+
+def operation(interp: Interpreter, symbol: str, operands: Sequence[Value]) -> Expression:
+    if len(operands) == 2:
+        return lazy_expression(interp, operands, lambda values: binary(interp, symbol, *values))
+    return lazy_expression(interp, operands, partial(operate, interp, symbol))
 
 
 def _either(interp: Interpreter, values: Sequence[Value]) -> Value:
@@ -175,7 +173,7 @@ def _columns(call: Call, name: str) -> Value:
 @function("polars pyspark", "lit when")
 def _literal(call: Call, name: str) -> Value:
     if len(call.args) > 1:
-        return lazy_expression(call.interp, call.args, lambda values: _either(call.interp, values))
+        return lazy_expression(call.interp, call.args, partial(_either, call.interp))
     return lazy_expression(call.interp, call.values or [Unknown()], lambda values: values[0])
 
 
@@ -198,9 +196,8 @@ def _group_size(interp: Interpreter) -> Expression:
         table = as_table(interp, values[0])
         if not table.by:
             return Number()
-        return reduced(
-            interp, table.with_columns(Columns({None: table.by[0]})), "len", form="function"
-        )
+        key = table.with_columns(Columns({None: table.by[0]}))
+        return reduced(interp, key, "len", form="function")
 
     return lazy_expression(interp, [Expression(Data, Const("len"))], count)
 
@@ -216,4 +213,4 @@ def _within_rows(call: Call, name: str) -> Value:
     ]
     if name == "coalesce" and len(operands) == 2:
         return operands[0].method(Call(interp, operands[1:]), "fill_null")
-    return lazy_expression(interp, operands, lambda values: operate(interp, name, values))
+    return lazy_expression(interp, operands, partial(operate, interp, name))

@@ -20,44 +20,36 @@ from leaklint.interpreter.api import (
     opaque,
 )
 from leaklint.libraries.frames.column_keys import take_columns
-from leaklint.libraries.frames.lazy import Expression, as_expression
+from leaklint.libraries.frames.lazy import Expression, as_expression, computed
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.storing import with_columns_set
-from leaklint.libraries.frames.tables import assume_data, has_rows, together
+from leaklint.libraries.frames.tables import assume_data, has_rows, members_of, together
 from leaklint.libraries.handlers import method
 
 
 def _named(call: Call) -> list[tuple[Value, Value]]:
     """The names and the expressions among a call's arguments."""
-    interp, pairs = call.interp, []
-    for value in (*call.args, *([call.spread] if call.spread else [])):
-        for each in value.content.all if type(value) is Seq else (value,):
-            expression = (
-                each if type(each) is Data and has_rows(each) else as_expression(interp, each)
-            )
-            own = expression.content.columns.label if type(expression) is Data else None
-            pairs.append(
-                (expression.name if isinstance(expression, Expression) else Const(own), expression)
-            )
+    pairs: list[tuple[Value, Value]] = []
+    for value in (*call.args, *filter(None, [call.spread])):
+        for each in members_of(value):
+            if type(each) is Data and has_rows(each):
+                pairs.append((Const(each.content.columns.label), each))
+            else:
+                expression = as_expression(call.interp, each)
+                pairs.append((expression.name, expression))
     return [*pairs, *((Const(name), value) for name, value in call.keywords.items())]
 
 
-def _computed(value: Value, table: Table) -> Value:
-    return value.compute(table) if isinstance(value, Expression) else value
-
-
 def evaluated(call: Call, table: Table) -> dict[Label, Value]:
-    return {name.key(): _computed(value, table) for name, value in _named(call)}
+    return {name.key(): computed(value, table) for name, value in _named(call)}
 
 
 @method("with_columns withColumn add_column")
 def _with_columns(call: Call, data: Data, name: str) -> Value:
     before = table = assume_data(data, Form.FRAME)
-    pairs = (
-        _named(call) if name == "with_columns" else [tuple(call.args[:2])] * (len(call.args) > 1)
-    )
-    for key, value in pairs:
-        table = with_columns_set(call.interp, table, key, _computed(value, before))
+    one = [(call.args[0], call.args[1])] if len(call.args) > 1 else []
+    for key, value in _named(call) if name == "with_columns" else one:
+        table = with_columns_set(call.interp, table, key, computed(value, before))
     return Data(table)
 
 
@@ -67,7 +59,7 @@ def _select(call: Call, data: Data, name: str) -> Value:
     first = call.get(0, "indices")
     if first is not None and (type(first) is Range or has_rows(first)):
         return Data(take_rows(interp, table, first))  # Hugging Face selects rows.
-    pairs = [(key, _computed(value, table)) for key, value in _named(call)]
+    pairs = [(key, computed(value, table)) for key, value in _named(call)]
     columns = [value.content for _, value in pairs if type(value) is Data]
     if not columns:
         return opaque(history_of(interp, [value for _, value in pairs]))
@@ -81,11 +73,8 @@ def _select(call: Call, data: Data, name: str) -> Value:
 
 @method("filter")
 def _filter(call: Call, data: Data, name: str) -> Value:
-    interp, table, test = (
-        call.interp,
-        assume_data(data, Form.FRAME),
-        call.get(0, "items", "function", "condition"),
-    )
+    interp, table = call.interp, assume_data(data, Form.FRAME)
+    test = call.get(0, "items", "function", "condition")
     if test is None or isinstance(test, (Seq, Opaque)):  # pandas filters columns.
         return Data(take_columns(interp, table, test or ColumnNames()))
     if isinstance(constant(test), str):
@@ -94,5 +83,5 @@ def _filter(call: Call, data: Data, name: str) -> Value:
         return Data(table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, interp.site())))
     whole = table
     for each in call.args or [test]:
-        table = take_rows(interp, table, _computed(each, whole))
+        table = take_rows(interp, table, computed(each, whole))
     return Data(table)

@@ -43,20 +43,13 @@ def conjunction(interp: Interpreter, masks: Sequence[Mask]) -> Mask:
 
 
 def missing(interp: Interpreter, table: Table) -> Mask:
-    return two_sided(
-        interp,
-        PartitionKind.PREDICATE,
-        Comparison(Data(table).key(), "missing", None),
-        tests_missing=True,
-    )
+    test = Comparison(Data(table).key(), "missing", None)
+    return two_sided(interp, PartitionKind.PREDICATE, test, tests_missing=True)
 
 
 def comparison(interp: Interpreter, subject: Term, symbol: str, operand: Term) -> Mask:
-    kind = (
-        PartitionKind.RANDOM
-        if isinstance(subject, tuple) and subject[:1] == (RANDOM,)
-        else PartitionKind.PREDICATE
-    )
+    is_random = isinstance(subject, tuple) and subject[:1] == (RANDOM,)
+    kind = PartitionKind.RANDOM if is_random else PartitionKind.PREDICATE
     test, side = _AS_TEST[symbol]
     return two_sided(interp, kind, Comparison(subject, test, operand), side)
 

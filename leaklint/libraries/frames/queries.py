@@ -20,11 +20,7 @@ _VARIABLE = "_at_"
 
 @method("query")
 def _query(call: Call, data: Data, name: str) -> Value:
-    interp, table, text = (
-        call.interp,
-        assume_data(data, Form.FRAME),
-        call.argument(0, "expr"),
-    )
+    interp, table, text = call.interp, assume_data(data, Form.FRAME), call.argument(0, "expr")
     match _parsed(text):
         case [ast.Expr(value=tree)] if type(test := _evaluated(interp, data, tree)) is Data:
             return result(call, data, take_rows(interp, table, test))
@@ -45,9 +41,8 @@ def _eval(call: Call, data: Data, name: str) -> Value:
             case ast.Expr(value=tree):
                 return _evaluated(interp, data, tree)
             case ast.Assign(targets=[ast.Name(id=label)], value=tree):
-                table = with_columns_set(
-                    interp, table, Const(label), _evaluated(interp, Data(table), tree)
-                )
+                column = _evaluated(interp, Data(table), tree)
+                table = with_columns_set(interp, table, Const(label), column)
     return result(call, data, table)
 
 

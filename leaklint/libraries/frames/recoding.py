@@ -135,9 +135,8 @@ def _dummies(call: Call, table: Table, chosen: Value | None, name: str) -> Value
         found = apply_learned(interp, learned, table.rows, "encode") or learned
     if labels is None and not table.columns.only:
         # Only columns of text are replaced, and we cannot tell which those are.
-        return Data(
-            table.with_columns(table.columns.some().put(interp, {found: found}), Form.FRAME)
-        )
+        columns = table.columns.some().put(interp, {found: found})
+        return Data(table.with_columns(columns, Form.FRAME))
     changed = [interp.add_node(Kind.CHANGE, (node, found)) for node in read.columns.nodes]
     made: dict[Label, Node] = {node: node for node in changed}
     kept = table.columns.drop(labels) if labels else Columns({})

@@ -48,14 +48,11 @@ def opaque_method(call: Call, receiver: Opaque, name: str) -> Value:
     if name == "backward":
         networks.backward(interp, receiver)
         return NONE
-    if type(receiver) is ColumnNames and receiver.all_of and name in ("tolist", "to_list", "copy"):
-        return Seq(receiver.items(interp))
-    if (
-        type(receiver) is ColumnNames
-        and name in ("drop", "difference")
-        and (gone := labels_in(call.get(0)))
-    ):
-        return receiver.without(gone)
+    if type(receiver) is ColumnNames:
+        if receiver.all_of and name in ("tolist", "to_list", "copy"):
+            return Seq(receiver.items(interp))
+        if name in ("drop", "difference") and (gone := labels_in(call.get(0))):
+            return receiver.without(gone)
     if any(map(has_rows, call.values)):
         # Given data, the receiver may be an estimator from unknown code.
         stand_in = model_state(interp).stand_ins.setdefault(receiver, interp.unknown())
@@ -65,9 +62,8 @@ def opaque_method(call: Call, receiver: Opaque, name: str) -> Value:
 
 
 def container_method(call: Call, receiver: Seq | Map, name: str) -> Value:
-    if name in ("result", "wait") or (
-        type(receiver) is Map and receiver.setting and name in _AS_IS
-    ):
+    is_settings = type(receiver) is Map and receiver.setting
+    if name in ("result", "wait") or (is_settings and name in _AS_IS):
         return receiver  # A task's future, or settings in another wrapper.
     if type(receiver) is Map and all(type(v) is Data for _, v in receiver.content.values()):
         # Hugging Face's `DatasetDict` applies the method to each data set.

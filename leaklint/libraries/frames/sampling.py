@@ -5,7 +5,7 @@ from __future__ import annotations
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.events import Written
 from leaklint.dataflow.nodes import Kind, Tag
-from leaklint.dataflow.rows import ZERO, Cut, PartitionKind, Rows, Seed
+from leaklint.dataflow.rows import ZERO, PartitionKind, Seed
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
     NONE,
@@ -15,7 +15,6 @@ from leaklint.interpreter.api import (
     Items,
     Number,
     Opaque,
-    Range,
     Seq,
     Statistic,
     Unknown,
@@ -36,21 +35,12 @@ from leaklint.libraries.frames.tables import (
     as_table,
     assume_data,
     has_rows,
+    members_of,
     positions_up_to,
     rows_of_length,
 )
 from leaklint.libraries.handlers import function, method
 from leaklint.libraries.state import model_state
-
-
-def chance(call: Call, kind: PartitionKind, rows: Rows, *sizes: Value | None) -> Cut:
-    """The cut of a random draw. The same seed, rows and sizes make the same draw."""
-    seed = call.get(None, "random_state", "seed")
-    keys = tuple(size and size.key() for size in sizes)
-    seed_key = None if seed is None else Seed(seed.key(), "sample")
-    return call.interp.graph.partition(
-        kind, (seed_key or call.interp.site(), rows, keys), seed_key
-    ).side()
 
 
 def copied(interp: Interpreter, table: Table, what: str, form: Written = "method") -> Table:
@@ -64,9 +54,12 @@ def copied(interp: Interpreter, table: Table, what: str, form: Written = "method
 def _drawn(
     call: Call, table: Table, what: str, replaces: bool, whole: bool, *sizes: Value | None
 ) -> Table:
-    interp = call.interp
+    """A random draw of rows. The same seed, rows and sizes make the same draw."""
+    interp, given = call.interp, call.get(None, "random_state", "seed")
+    seed = None if given is None else Seed(given.key(), "sample")
     kind = PartitionKind.SHUFFLING if whole and not replaces else PartitionKind.RANDOM
-    drawn = table.with_rows(table.rows.take(chance(call, kind, table.rows, *sizes)))
+    key = seed or interp.site(), table.rows, tuple(size and size.key() for size in sizes)
+    drawn = table.with_rows(table.rows.take(interp.graph.partition(kind, key, seed).side()))
     interp.graph.note_cut(drawn.rows, interp.site())
     form: Written = "method" if what == "sample" else "function"
     return copied(interp, drawn, what, form) if replaces else drawn
@@ -79,9 +72,7 @@ def _sample(call: Call, data: Data, name: str) -> Value:
         return Data(table.with_columns(table.columns.some()))
     size, fraction = call.get(0, "n", "withReplacement"), call.get(1, "frac", "fraction")
     replaces = constant(size) is True or call.constant(2, "replace", "with_replacement") is True
-    whole = constant(fraction) == 1 or (
-        size is not None and size.as_symbolic() == table.rows.length
-    )
+    whole = constant(fraction) == 1 or bool(size and size.as_symbolic() == table.rows.length)
     drawn = _drawn(call, table, name, replaces, whole, fraction, size)
     if not table.per_row and (table.columns.only or any(c.tests_missing for c in table.rows.cuts)):
         model_state(call.interp).donors[drawn.rows] = learn(call.interp, table, name)
@@ -116,11 +107,7 @@ def _resample(call: Call, name: str) -> Value:
 
 def _population(interp: Interpreter, value: Value | None) -> Table:
     """The population of a draw: a table's rows, or the positions `range(n)` for a number `n`."""
-    if type(value) is Range:
-        return positions_up_to(interp, value.start, value.stop)
-    if value is not None and (
-        is_position(value) or (type(value) is Data and value.content.is_unknown)
-    ):
+    if value and (is_position(value) or (type(value) is Data and value.content.is_unknown)):
         return positions_up_to(interp, ZERO, value.as_symbolic())
     return as_table(interp, value)
 
@@ -140,9 +127,8 @@ def _shuffle_in_place(call: Call, name: str) -> Value:
     if type(value) is Data:
         interp.heap.write(value, shuffled(value.content))
     elif type(value) is Seq and value.content.rest is not None:
-        interp.heap.write(
-            value, value.content._replace(rest=map_rows(value.content.rest, shuffled))
-        )
+        rest = map_rows(value.content.rest, shuffled)
+        interp.heap.write(value, value.content._replace(rest=rest))
     return NONE
 
 
@@ -183,7 +169,7 @@ def _random_numbers(call: Call, name: str) -> Value:
 
 def blank(interp: Interpreter, size: Value | None) -> Table:
     """A new array. If its first dimension is the length of known rows, it has those rows."""
-    first = size.content.all[:1] if type(size) is Seq else (size,) if size else ()
+    first = members_of(size)[:1] if size else ()
     rows = rows_of_length(first[0].as_symbolic()) if first else None
     table = source(interp, Form.ARRAY, "blank")
     if type(size) is not Seq or len(size.content.all) == 1:

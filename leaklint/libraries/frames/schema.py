@@ -24,7 +24,7 @@ from leaklint.interpreter.api import (
 from leaklint.libraries.frames.column_keys import drop_columns, note_aligned, renamed, take_columns
 from leaklint.libraries.frames.fills import with_new_rows_filled
 from leaklint.libraries.frames.indexing import item
-from leaklint.libraries.frames.lazy import Expression
+from leaklint.libraries.frames.lazy import computed
 from leaklint.libraries.frames.row_keys import without_rows
 from leaklint.libraries.frames.statistics import across_rows
 from leaklint.libraries.frames.storing import result, store, with_columns_set
@@ -79,8 +79,7 @@ def _insert(call: Call, data: Data, name: str) -> Value:
 def _assign(call: Call, data: Data, name: str) -> Value:
     interp, table = call.interp, assume_data(data, Form.FRAME)
     for label, value in call.keywords.items():
-        if isinstance(value, Expression):
-            value = value.compute(table)
+        value = computed(value, table)
         column = interp.invoke(value, Data(table)) if is_callable(value) else value
         table = with_columns_set(interp, table, Const(label), column)
     if call.spread:
@@ -109,9 +108,8 @@ def _rename(call: Call, data: Data, name: str) -> Value:
         columns = _relabelled(columns, lambda label: constant(interp.invoke(names, Const(label))))
     elif names is not None:
         columns = columns.some()
-    return result(
-        call, data, table.with_columns(columns, Form.FRAME if name == "to_frame" else None)
-    )
+    form = Form.FRAME if name == "to_frame" else None
+    return result(call, data, table.with_columns(columns, form))
 
 
 @method("add_prefix add_suffix")

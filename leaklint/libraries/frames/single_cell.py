@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.nodes import Kind
-from leaklint.dataflow.table import Form, Table, merge_history
+from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
     NONE,
     Call,
@@ -18,7 +18,6 @@ from leaklint.interpreter.api import (
     Map,
     Unknown,
     Value,
-    apply_learned,
     dict_of,
 )
 from leaklint.libraries.frames.attributes import shape
@@ -26,7 +25,7 @@ from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.indexing import ALL, split_key
 from leaklint.libraries.frames.learning import learn, self_applied
 from leaklint.libraries.frames.row_keys import take_rows
-from leaklint.libraries.frames.tables import DataHolder, as_table
+from leaklint.libraries.frames.tables import DataHolder, as_table, file_table, selected_by
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io import display
 
@@ -58,9 +57,8 @@ class AnnData(DataHolder):
         cells, genes = split_key(X, key, by_label=True)
         part = AnnData(_copied(self.fields, lambda table: take_rows(interp, table, cells)))
         if genes is not ALL:
-            part.set_attribute(
-                interp, "X", Data(take_columns(interp, part.contents(interp)[0], genes))
-            )
+            X = take_columns(interp, part.contents(interp)[0], genes)
+            part.set_attribute(interp, "X", Data(X))
         return part
 
     def method(self, call: Call, name: str) -> Value:
@@ -91,9 +89,7 @@ def _construct(call: Call, name: str) -> Value:
 
 @function("scanpy anndata", "read read_h5ad read_10x_h5 read_10x_mtx read_loom")
 def _read(call: Call, name: str) -> Value:
-    interp = call.interp
-    table = interp.call_external(Call(interp, call.values[:1]), "pandas.read_csv")
-    return _annotated(interp, as_table(interp, table), None)
+    return _annotated(call.interp, file_table(call), None)
 
 
 @function("scanpy.pl scanpy.plotting", "highly_variable_genes pca")
@@ -126,11 +122,8 @@ def _preprocess(call: Call, name: str) -> Value:
             data.set_attribute(interp, "X", Data(take_columns(interp, X, ColumnNames(chosen))))
     elif name == "pca":
         # It uses only the variable genes, if they are marked.
-        genes = apply_learned(
-            interp, data.attribute(interp, "var").history(interp), X.rows, "select"
-        )
-        X = self_applied(interp, X, name, "values", form="function")
-        X = X.but(selection=merge_history(interp, X.selection, genes))
+        genes = data.attribute(interp, "var").history(interp)
+        X = selected_by(interp, self_applied(interp, X, name, "values", form="function"), genes)
         data.attribute(interp, "obsm").set_item(interp, Const("X_pca"), Data(X))
     elif name != "normalize_total" or not _has_fixed_total(call):
         if call.get(None, "layer", "obsm") is None and call.constant(None, "inplace") is not False:

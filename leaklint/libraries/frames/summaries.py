@@ -53,9 +53,8 @@ class Summary(Value):
             return (self if type(rows) is Slice else self.item(interp, rows)).item(interp, column)
         if not isinstance(key, Opaque):
             return self._whole(interp)
-        return Summary(
-            self._influenced(interp, key.node), merge_history(interp, self.picked_by, key.node)
-        )
+        picked_by = merge_history(interp, self.picked_by, key.node)
+        return Summary(self._influenced(interp, key.node), picked_by)
 
     def _influenced(self, interp: Interpreter, node: Node | None) -> dict[Hashable, Value]:
         return {
@@ -79,9 +78,8 @@ class Summary(Value):
         by = labels_in(call.get(1 if name.startswith("n") else 0, "by", "columns"))
         keys = [self.members[label] for label in by or () if label in self.members]
         sorts = name in ("sort_values", "nlargest", "nsmallest") and by and len(keys) == len(by)
-        result = (opaque(history_of(interp, keys)) if sorts else self._whole(interp)).method(
-            call, name
-        )
+        deciding = opaque(history_of(interp, keys)) if sorts else self._whole(interp)
+        result = deciding.method(call, name)
         in_place = call.constant(None, "inplace") is True
         if not (sorts or in_place):
             return result

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.nodes import Kind
-from leaklint.dataflow.table import Form, Table, merge_history
-from leaklint.interpreter.api import Call, Data, Unknown, Value, apply_learned
+from leaklint.dataflow.table import Form, Table
+from leaklint.interpreter.api import Call, Data, Unknown, Value
 from leaklint.libraries.frames.grouping import groups
 from leaklint.libraries.frames.learning import learn, self_applied
 from leaklint.libraries.frames.storing import store
-from leaklint.libraries.frames.tables import as_table, table_of
+from leaklint.libraries.frames.tables import as_table, selected_by, table_of
 from leaklint.libraries.handlers import function
 
 
@@ -17,9 +17,8 @@ from leaklint.libraries.handlers import function
 def _extract(call: Call, name: str) -> Value:
     interp, table = call.interp, as_table(call.interp, call.get(0, "timeseries_container"))
     series = groups(interp, table, call.argument(None, "column_id"))
-    features = series.one_row_each(
-        Columns.open(table.columns.mixed(interp, Kind.OPAQUE)), Form.FRAME
-    )
+    columns = Columns.open(table.columns.mixed(interp, Kind.OPAQUE))
+    features = series.one_row_each(columns, Form.FRAME)
     return features if name == "extract_features" else _selected(call, features.content, name)
 
 
@@ -31,10 +30,7 @@ def _select(call: Call, name: str) -> Value:
 def _selected(call: Call, table: Table, name: str) -> Value:
     interp, outcome = call.interp, table_of(call.interp, call.get(1, "y"))
     learned = learn(interp, table, name, "columns", form="function", outcome=outcome)
-    selection = merge_history(
-        interp, table.selection, apply_learned(interp, learned, table.rows, "select")
-    )
-    return Data(table.with_columns(table.columns.some()).but(selection=selection))
+    return Data(selected_by(interp, table.with_columns(table.columns.some()), learned))
 
 
 @function("tsfresh", "impute")

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from leaklint.dataflow.rows import ZERO
-from leaklint.interpreter.api import Call, External, Seq, Value
+from leaklint.interpreter.api import Call, External, Value
+from leaklint.libraries.frames.tables import members_of
 from leaklint.libraries.handlers import family
 
 
@@ -41,4 +42,4 @@ def _window(call: Call, name: str) -> Value:
 
 def partition_keys(call: Call) -> list[Value]:
     given = call.args or call.values[:1]
-    return [key for value in given for key in (value.inner() if type(value) is Seq else [value])]
+    return [key for value in given for key in members_of(value)]

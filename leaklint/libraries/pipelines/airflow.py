@@ -61,22 +61,16 @@ class _Task(Value):
             return
 
         def argument(value: Value) -> Value:
-            is_output = type(value) is _Task
-            return (
-                self.dag.pull(interp, value.attribute(interp, "task_id"), None)
-                if is_output
-                else value
-            )
+            if type(value) is not _Task:
+                return value
+            return self.dag.pull(interp, value.attribute(interp, "task_id"), None)
 
         keywords = {k: argument(v) for k, v in entries(given.get(None, "op_kwargs")).items()}
         positional = [*map(argument, given.argument(None, "op_args").items(interp).known)]
         if isinstance(called, Function):
-            wanted = (
-                n
-                for n in ("ti", "task_instance")
-                if called.syntax.args.kwarg or n in called.parameters
-            )
-            keywords |= dict.fromkeys(wanted, self)
+            for name in ("ti", "task_instance"):
+                if called.syntax.args.kwarg or name in called.parameters:
+                    keywords[name] = self
         self.push(interp, _RETURNED, called.call(Call(interp, positional, keywords)))
 
 

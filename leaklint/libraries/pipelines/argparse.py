@@ -41,12 +41,11 @@ class _Parser(Value):
                 self.command_option = str(call.constant(None, "dest", default=""))
                 return self
             case "add_parser":
-                return self.commands.setdefault(
-                    str(call.constant(0, "name")), _Parser(_inherited(call))
-                )
+                command = str(call.constant(0, "name"))
+                return self.commands.setdefault(command, _Parser(_inherited(call)))
             case "parse_args" | "parse_known_args" | "parse_intermixed_args":
                 given = call.get(0, "args")
-                listed = texts([*given.content.known]) if type(given) is Seq else words(call.interp)
+                listed = texts(given.content.known) if type(given) is Seq else words(call.interp)
                 namespace = dict_of(self._parse(call.interp, listed))
                 namespace.setting = ("options", call.interp.script)
                 return tuple_of([namespace, Unknown()]) if "known" in name else namespace
@@ -72,9 +71,8 @@ def _option(call: Call, names: list[str]) -> Option:
     longest = next((name for name in names if name.startswith("--")), names[0])
     name = call.constant(None, "dest", default=longest.lstrip("-").replace("-", "_"))
     action, nargs = call.constant(None, "action"), call.constant(None, "nargs")
-    count = (
-        None if nargs in ("*", "+") or action == "append" else nargs if type(nargs) is int else 1
-    )
+    takes_many = nargs in ("*", "+") or action == "append"
+    count = None if takes_many else nargs if type(nargs) is int else 1
     is_switch = action not in (None, "store", "append", "extend")
     default = call.get(None, "default") or _SWITCHES.get(str(action))
     return Option(str(name), flags, default, 0 if is_switch else count, call.get(None, "type"))

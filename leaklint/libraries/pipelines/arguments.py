@@ -96,9 +96,8 @@ class _Argv(Value):
     def items(self, interp: Interpreter) -> Items:
         given = [str(interp.script), *words(interp)]
         known = (from_data(interp, w, ("argv", interp.script, n)) for n, w in enumerate(given))
-        return Items(
-            tuple(known), Unknown(generic=True) if interp.stage.arguments is None else None
-        )
+        rest = Unknown(generic=True) if interp.stage.arguments is None else None
+        return Items(tuple(known), rest)
 
     def item(self, interp: Interpreter, key: Value) -> Value:
         items, number = self.items(interp), constant(key)

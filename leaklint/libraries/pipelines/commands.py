@@ -62,7 +62,7 @@ class Command(Bound):
 
     def call(self, call: Call) -> Value:
         given = call.get(0, "args")
-        listed = texts([*given.items(call.interp).known]) if given else words(call.interp)
+        listed = texts(given.items(call.interp).known) if given else words(call.interp)
         return self.run(call.interp, listed)
 
     def run(self, interp: Interpreter, given: list[str]) -> Value:
@@ -74,9 +74,8 @@ class Command(Bound):
         chosen = next((word for word in given if word in names), None)
         end = given.index(chosen) if chosen else len(given)
         if self.function is not NONE:
-            self.function.call(
-                Call(interp, self.given.args, bind(interp, self.options, given[:end]))
-            )
+            options = bind(interp, self.options, given[:end])
+            self.function.call(Call(interp, self.given.args, options))
         for command in [names[chosen]] if chosen else self.commands:
             command.run(interp, given[end + 1 :] if chosen else given * (len(names) == 1))
         for command in self.commands:
@@ -128,9 +127,8 @@ def _click_option(call: Call, name: str) -> Value:
     spelled = min(declared, key=lambda each: (not each.isidentifier(), not each.startswith("--")))
     is_switch = len(declared) > len(call.args) or call.get(None, "is_flag", "count", "flag_value")
     nargs, default = call.constant(None, "nargs", default=1), call.get(None, "default")
-    count = (
-        nargs if isinstance(nargs, int) and nargs > 0 and not call.get(None, "multiple") else None
-    )
+    is_fixed = not call.get(None, "multiple")
+    count = nargs if isinstance(nargs, int) and nargs > 0 and is_fixed else None
     kind = call.get(None, "type") or _type_of(default)
     option = Option(spelled.lstrip("-").replace("-", "_").lower(), flags, default, count, kind)
 
@@ -161,9 +159,8 @@ def _by_signature(interp: Interpreter, value: Value, *, all_by_place: bool = Fal
         spelled = [str(n.value) for n in nodes if isinstance(n, ast.Constant)]
         flags = [f"--{name.replace('_', '-')}", f"--{name}", *(s for s in spelled if s[:1] == "-")]
         kind = next((External(f"builtins.{n}") for n in ("int", "float") if n in names), None)
-        option = Option(
-            name, flags, default, 0 if "bool" in names else 1, kind or _type_of(default)
-        )
+        arity = 0 if "bool" in names else 1
+        option = Option(name, flags, default, arity, kind or _type_of(default))
         command.options.append(option)
         if all_by_place or "Argument" in names or not (default or "Option" in names):
             command.options.append(option._replace(flags=()))

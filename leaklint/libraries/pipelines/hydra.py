@@ -68,18 +68,17 @@ class _Main(Command):
     config_name: object
 
     def call(self, call: Call) -> Value:
-        self.has_run = bool(call.values)  # A configuration that is given is passed through.
-        return (
-            self.function.call(call) if call.values else self.run(call.interp, words(call.interp))
-        )
+        self.has_run = bool(call.values)
+        if call.values:  # A configuration that is given is passed through.
+            return self.function.call(call)
+        return self.run(call.interp, words(call.interp))
 
     def run(self, interp: Interpreter, given: list[str]) -> Value:
         if self.has_run:
             return NONE
         self.has_run = True
-        return interp.invoke(
-            self.function, _configuration(interp, self.folder, self.config_name, given)
-        )
+        config = _configuration(interp, self.folder, self.config_name, given)
+        return interp.invoke(self.function, config)
 
 
 @function("hydra", "main")
@@ -102,7 +101,7 @@ def _initialize(call: Call, name: str) -> Value:
 @function("hydra", "compose")
 def _compose(call: Call, name: str) -> Value:
     interp = call.interp
-    overrides = texts([*call.argument(1, "overrides").items(interp).known])
+    overrides = texts(call.argument(1, "overrides").items(interp).known)
     folder = model_state(interp).hydra_folder
     return _configuration(interp, folder, call.constant(0, "config_name"), overrides)
 
@@ -139,8 +138,6 @@ def _built(call: Call, config: Value) -> Value:
         given = {key: inner(value) for key, value in given.items()}
     keywords = {k: v for k, v in (given | call.keywords).items() if not re.fullmatch(r"_\w+_", k)}
     positional = call.args or list(given.get("_args_", NONE).items(interp).known)
-    target, arguments = (
-        object_named(interp, str(flags["_target_"])),
-        Call(interp, positional, keywords),
-    )
+    target = object_named(interp, str(flags["_target_"]))
+    arguments = Call(interp, positional, keywords)
     return Bound(target, arguments) if flags.get("_partial_") is True else target.call(arguments)

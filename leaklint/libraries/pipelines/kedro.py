@@ -67,21 +67,17 @@ def _node(call: Call, name: str) -> Value:
 
 
 def _nodes_in(interp: Interpreter, value: Value, depth: int = 0) -> list[_Node]:
+    if type(value) is _Node:
+        return [value]
     items = value.items(interp).all if value.is_container and depth < 3 else ()
-    return (
-        [value]
-        if type(value) is _Node
-        else [n for i in items for n in _nodes_in(interp, i, depth + 1)]
-    )
+    return [node for item in items for node in _nodes_in(interp, item, depth + 1)]
 
 
 @function("kedro", "pipeline Pipeline")
 def _pipeline(call: Call, name: str) -> Value:
     interp, namespace = call.interp, call.constant(None, "namespace")
-    nodes, project = (
-        _nodes_in(interp, call.argument(0, "nodes", "pipe")),
-        workload(interp, _Project),
-    )
+    nodes = _nodes_in(interp, call.argument(0, "nodes", "pipe"))
+    project = workload(interp, _Project)
     renamed = {}
     for keyword in ("inputs", "outputs", "parameters"):
         prefix = "params:" if keyword == "parameters" else ""
@@ -117,9 +113,8 @@ def _find_pipelines(call: Call, name: str) -> Value:
     single = interp.project.resolve(interp.cell.path, "pipeline", 1)
     for path in [*filter(None, [single]), *(interp.project.submodules(package) if package else ())]:
         if create := module_at(interp, path).find(interp, "create_pipeline"):
-            found[path.parent.name if path.stem == "__init__" else path.stem] = interp.invoke(
-                create
-            )
+            own = path.parent.name if path.stem == "__init__" else path.stem
+            found[own] = interp.invoke(create)
     return dict_of(found)
 
 
@@ -209,15 +204,10 @@ class _Project:
         if path and (value := last_written(interp, path)):
             return value
         place = places(interp, path)[0] if path else None
-        is_table = re.match(
-            r"(.*\.)?(pandas|polars)\.", str(mapping(self.catalog.get(name)).get("type"))
-        )
+        kind = str(mapping(self.catalog.get(name)).get("type"))
+        form = Form.FRAME if re.match(r"(.*\.)?(pandas|polars)\.", kind) else Form.UNKNOWN
         label = (place.name if place else None) or name
-        return Data(
-            keyed_source(
-                interp, place or name, Form.FRAME if is_table else Form.UNKNOWN, "table", label
-            )
-        )
+        return Data(keyed_source(interp, place or name, form, "table", label))
 
     def _producer(self, interp: Interpreter, node: _Node, name: str) -> tuple[_Node | None, str]:
         """The node that makes a data set, first in the smallest pipeline around its reader."""

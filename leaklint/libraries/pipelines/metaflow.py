@@ -56,9 +56,8 @@ class _Inputs(Value):
 
 
 def run_flow(interp: Interpreter, flow: Instance) -> None:
-    if any(
-        name.startswith("metaflow.") and name.endswith(".FlowSpec") for name in flow.of.externals
-    ):
+    bases = flow.of.externals
+    if any(name.startswith("metaflow.") and name.endswith(".FlowSpec") for name in bases):
         _Run(interp).follow(flow, "start")
 
 

@@ -18,10 +18,9 @@ from leaklint.project.stages import mlproject
 
 
 def _word(interp: Interpreter, value: Value) -> str:
-    text = text_of(value)
-    return (
-        gap(f"a value in {interp.script.name} {len(interp.graph.nodes)}") if text is None else text
-    )
+    if (text := text_of(value)) is not None:
+        return text
+    return gap(f"a value in {interp.script.name} {len(interp.graph.nodes)}")
 
 
 def start(interp: Interpreter, command: Value, folder: Value | None = None) -> None:
@@ -50,9 +49,8 @@ def _mlflow_run(call: Call, name: str) -> Value:
     if path := folder and locate(interp, f"{folder}/MLproject"):
         declared = mapping(mapping(load(interp, path, "yaml")).get("entry_points")).get(entry)
         given = {k: _word(interp, v) for k, v in entries(call.get(None, "parameters")).items()}
-        start(
-            interp, Const(mlproject.command(entry, declared, given)), Const(os.path.dirname(path))
-        )
+        command = mlproject.command(entry, declared, given)
+        start(interp, Const(command), Const(os.path.dirname(path)))
     return interp.unknown()
 
 

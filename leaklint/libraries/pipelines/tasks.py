@@ -37,9 +37,8 @@ class _StepClass(Bound):
     def call(self, call: Call) -> Value:
         frame = call.interp.frame
         decorators = getattr(frame.function.syntax, "decorator_list", ()) if frame else ()
-        if any("pipeline" in ast.unparse(each) for each in decorators) or any(
-            map(has_rows, call.values)
-        ):
+        in_pipeline = any("pipeline" in ast.unparse(each) for each in decorators)
+        if in_pipeline or any(map(has_rows, call.values)):
             return self.function.call(call)
         return self.function
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
@@ -73,5 +74,5 @@ def entries(value: Value | None) -> dict[str, Value]:
     return {str(key.value): each for key, each in pairs if type(key) is Const}
 
 
-def texts(values: list[Value]) -> list[str]:
+def texts(values: Iterable[Value]) -> list[str]:
     return [each.value for each in values if type(each) is Const and isinstance(each.value, str)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from leaklint.dataflow.nodes import Node
 from leaklint.dataflow.table import Table, merge_history
-from leaklint.interpreter.api import Call, Seq, Value, parts
+from leaklint.interpreter.api import NONE, Call, Seq, Value, parts
 from leaklint.libraries.estimators import scoring
 from leaklint.libraries.estimators.estimator import Estimator, examples
 from leaklint.libraries.frames.tables import DataHolder, members_of
@@ -19,8 +19,8 @@ class Callback(Value):
         self.stops = stops
 
 
-def callbacks_in(*values: Value | None) -> list[Callback]:
-    return [part for value in values if value for part in parts(value) if type(part) is Callback]
+def callbacks_in(value: Value | None) -> list[Callback]:
+    return [part for part in parts(value or NONE) if type(part) is Callback]
 
 
 def validate(

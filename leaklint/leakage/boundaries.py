@@ -15,7 +15,7 @@ from operator import attrgetter, or_
 from leaklint.dataflow.events import Learn, Predict, Score, Split, Train
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import PREDICTED
-from leaklint.dataflow.roles import Purpose, names_outcome
+from leaklint.dataflow.roles import Named, Purpose, names_outcome
 from leaklint.dataflow.rows import (
     Partition,
     PartitionKind,
@@ -117,17 +117,10 @@ class Boundaries:
             boundary = self._of_own_split(predict)
             if boundary and self.names.purpose(boundary.training) is Purpose.TRAINING:
                 return boundary
-        if (
-            is_other_data
-            and self.splits.only_train_on(rows)
-            and self.splits.only_train_on(training)
-        ):
+        if is_other_data and all(map(self.splits.only_train_on, (rows, training))):
             return None  # More likely two reads of one data set.
-        if any(
-            within(rows, each.rows)
-            for each in predict.trains
-            if each.conditions == train.conditions
-        ):
+        same_path = (each for each in predict.trains if each.conditions == train.conditions)
+        if any(within(rows, each.rows) for each in same_path):
             return None  # Its fits add up, as a GAN's critic learns from real and generated rows.
         is_named = self.names.holds_out(rows)
         # A model that predicts just the missing values of one table is an imputer.
@@ -153,14 +146,11 @@ class Boundaries:
     def _of_own_split(self, predict: Predict) -> Boundary | None:
         """The boundary of the last library split that holds the predicted rows out."""
         rows = predict.rows
-        cuts = [
-            cut
-            for cut in rows.cuts
-            if self.splits.holds_out(cut) and rows.side_of(cut.partition) == cut.side
-        ]
-        if not cuts:
+        cuts = filter(self.splits.holds_out, rows.cuts)
+        partitions = [cut.partition for cut in cuts if rows.side_of(cut.partition) == cut.side]
+        if not partitions:
             return None
-        partition = max((cut.partition for cut in cuts), key=attrgetter("serial"))
+        partition = max(partitions, key=attrgetter("serial"))
         training = _other_side(rows, partition, self.splits.training_side(partition))
         return self._of_split(self.splits.before(partition, predict), rows, training)
 
@@ -170,9 +160,8 @@ class Boundaries:
         if boundary := self._of_own_split(predict):
             return boundary
         if self.names.holds_out(rows):
-            pair = next(
-                (each for each in self.names.pairs if within(rows, each.named.table.rows)), None
-            )
+            pairs = (each for each in self.names.pairs if within(rows, each.named.table.rows))
+            pair = next(pairs, None)
             training = pair.training if pair else Rows("mixed" if rows.divided else "unknown")
             held = apart_from(rows, training) or rows
             return self._by_hand(rows, held, training, predict.site, predict.loop_began)
@@ -192,11 +181,8 @@ class Boundaries:
         for train in self.trains:
             for cut in sorted(train.rows.cuts, key=lambda cut: cut.partition.serial):
                 partition = cut.partition
-                if (
-                    partition not in self.splits
-                    or partition in sampling
-                    or (train, partition) in evaluated
-                ):
+                is_done = partition in sampling or (train, partition) in evaluated
+                if partition not in self.splits or is_done:
                     continue
                 if train.rows.side_of(partition) != cut.side or self.splits.holds_out(cut):
                     continue
@@ -206,15 +192,13 @@ class Boundaries:
                 for number in range(split.sides):
                     if self.splits.holds_out(partition.side(number)):
                         held = _other_side(train.rows, partition, number)
-                        found.append(
-                            self._with_uses(self._of_split(split, held, train.rows), train, None)
-                        )
+                        boundary = self._of_split(split, held, train.rows)
+                        found.append(self._with_uses(boundary, train, None))
         last_fit: dict[Partition, int] = defaultdict(lambda: -1)
         for each in (*self.all, *found):
             if each.split and each.train:
-                last_fit[each.split.partition] = max(
-                    last_fit[each.split.partition], each.train.serial
-                )
+                partition = each.split.partition
+                last_fit[partition] = max(last_fit[partition], each.train.serial)
         for split in self._graph.all(Split):
             partition = split.partition
             if last_fit[partition] < split.serial and partition not in sampling:
@@ -233,9 +217,8 @@ class Boundaries:
         one_column = any(each.columns.only for each in outcomes)
         for table in self._kept_by_partition.get(partition, ()):
             if (side := table.rows.side_of(partition)) is not None:
-                uses.append(
-                    Use(table, "kept", None, side != 0, one_column and bool(table.columns.only))
-                )
+                is_outcome = one_column and bool(table.columns.only)
+                uses.append(Use(table, "kept", None, side != 0, is_outcome))
         uses += self._named_sides.get(partition, ())
         uses = _without_unsaved_columns(uses, self._graph.saved)
         for number in range(1, split.sides):
@@ -255,10 +238,7 @@ class Boundaries:
         for rows, named in self.names.of_rows.items():
             for partition, side in rows.sides.items():
                 if side is not None and partition in self.splits:
-                    uses[partition] += (
-                        Use(each.table, "named", None, side != 0, names_outcome(each.name))
-                        for each in named
-                    )
+                    uses[partition] += _named_uses(named, side != 0)
         return uses
 
     def _of_names(self) -> Iterator[Boundary]:
@@ -270,18 +250,14 @@ class Boundaries:
             if by_library or any(within(each, rows) or within(rows, each) for each in evaluated):
                 continue
             train = next((each for each in self.trains[::-1] if within(each.rows, training)), None)
-            boundary = self._with_uses(
-                self._by_hand(rows, held, training, named.site, None), train, None
-            )
+            boundary = self._by_hand(rows, held, training, named.site, None)
+            self._with_uses(boundary, train, None)
             boundary.named, boundary.held = named, boundary.held.under(named.conditions)
             boundary.unlabelled = rows.joined or rows.sources != training.sources
             if not boundary.cuts and not self._was_read(rows):
                 boundary.assumptions = (_UNTRACED_ROWS,)
             for part in (rows,) if train else (training, rows):
-                for each in self.names.of_rows[part]:
-                    boundary.uses.append(
-                        Use(each.table, "named", None, part is rows, names_outcome(each.name))
-                    )
+                boundary.uses += _named_uses(self.names.of_rows[part], part is rows)
                 kept = (table for table in self._graph.kept if table.rows is part)
                 boundary.uses += (
                     Use(each, "kept", None, part is rows, bool(each.columns.only)) for each in kept
@@ -348,9 +324,8 @@ class Boundaries:
 
     def _is_generated(self, source: Rows) -> bool:
         site = self._graph.read_at.get(source)
-        return source.provenance == "example" and bool(
-            site and (site.callee() or "").startswith("make_")
-        )
+        maker = (site and site.callee()) or ""
+        return source.provenance == "example" and maker.startswith("make_")
 
     def _with_uses(
         self, boundary: Boundary, train: Train | None, predict: Predict | None
@@ -372,11 +347,8 @@ class Boundaries:
 
     def _only_cross_fits(self, split: Split) -> bool:
         """Whether these folds only prepare features for a later model, as target encoding does."""
-        in_folds = (
-            each
-            for each in self._graph.all(Learn)
-            if split.folds and each.rows.side_of(split.partition) == 0
-        )
+        learned = self._graph.all(Learn) if split.folds else ()
+        in_folds = (each for each in learned if each.rows.side_of(split.partition) == 0)
         return any(self._trained_taint & self._graph.taint_of(learn) for learn in in_folds)
 
     @cached_property
@@ -387,10 +359,9 @@ class Boundaries:
     def _kept_by_partition(self) -> dict[Partition, list[Table]]:
         kept: dict[Partition, list[Table]] = defaultdict(list)
         for table in self._graph.kept:
-            for partition in {
-                cut.partition for cut in table.rows.cuts if cut.partition in self.splits
-            }:
-                kept[partition].append(table)
+            for partition in {cut.partition for cut in table.rows.cuts}:
+                if partition in self.splits:
+                    kept[partition].append(table)
         return kept
 
 
@@ -406,6 +377,10 @@ def _without_unsaved_columns(uses: list[Use], files: set[Table]) -> list[Use]:
         return use if is_same else replace(use, table=use.table.with_columns(columns.drop(gone)))
 
     return [*map(narrowed, uses)] if len({use.on_held_side for use in saved}) == 2 else uses
+
+
+def _named_uses(names: list[Named], is_held: bool) -> list[Use]:
+    return [Use(each.table, "named", None, is_held, names_outcome(each.name)) for each in names]
 
 
 def _other_side(rows: Rows, partition: Partition, side: int) -> Rows:

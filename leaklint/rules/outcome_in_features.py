@@ -50,16 +50,9 @@ def check(program: Program) -> Iterator[Violation]:
             if _is_reportable(inflow, forbidden, boundary, use, is_outcome):
                 site = _site(inflow, boundary, use)
                 details = site, inflow, forbidden, is_outcome, boundary, use
-                is_guess = (
-                    boundary.train is None and is_outcome and not isinstance(inflow.node, Learn)
-                )
-                yield Violation(
-                    site,
-                    partial(_explain, *details),
-                    boundary,
-                    inflow.node,
-                    assumptions=(NO_MODEL,) * is_guess,
-                )
+                is_guess = is_outcome and not (boundary.train or isinstance(inflow.node, Learn))
+                explain, doubts = partial(_explain, *details), (NO_MODEL,) if is_guess else ()
+                yield Violation(site, explain, boundary, inflow.node, assumptions=doubts)
 
 
 def _forbidden(
@@ -70,11 +63,8 @@ def _forbidden(
     # Skip lagged predictors (other rows than `y`) and autoencoders (the same columns as `y`).
     aligned = y is None or (y.rows is features.rows and y.columns.nodes != features.columns.nodes)
     inferred = outcome_of(y.columns.only) if y and y.columns.only else None
-    if (
-        inferred
-        and aligned
-        and (not declared.outcome or inferred.name in (None, *declared.outcome))
-    ):
+    agrees = inferred and (not declared.outcome or inferred.name in (None, *declared.outcome))
+    if inferred and aligned and agrees:
         yield inferred, True
     elif aligned:
         yield from ((Forbidden(name), True) for name in declared.outcome)
@@ -124,10 +114,8 @@ def _learned(learn: Learn, column: str, boundary: Boundary) -> tuple[str, str]:
     )
     if boundary.folds:
         return message, "Learn it anew in each fold, from that fold's training rows."
-    return (
-        message,
-        f"Learn it from {training_rows(boundary, learn)}, and look the held-out rows up in that.",
-    )
+    training = training_rows(boundary, learn)
+    return message, f"Learn it from {training}, and look the held-out rows up in that."
 
 
 def _explain(
@@ -143,8 +131,5 @@ def _explain(
     else:
         message = f"{column} of held-out rows enters a predictor here{late}"
         remedy = f"Compute the predictors of held-out rows without {name or 'it'}."
-    return Explanation(
-        message,
-        remedy,
-        [TraceSite(site, "learn", "enters the predictors"), held_out(boundary), *used(use)],
-    )
+    trace = [TraceSite(site, "learn", "enters the predictors"), held_out(boundary), *used(use)]
+    return Explanation(message, remedy, trace)

@@ -48,9 +48,8 @@ def _apply(call: Call, data: Data, name: str) -> Value:
     options = {k: v for k, v in call.keywords.items() if k not in ("axis", "args", "func")}
     given = Data(table.but(form=Form.SERIES)) if by_column else element(table)
     with interp.for_each(given):
-        made = how.call(
-            Call(interp, [given, *(extra.items(interp).known if extra else ())], options)
-        )
+        further = extra.items(interp).known if extra else ()
+        made = how.call(Call(interp, [given, *further], options))
     if by_column and type(made) is not Data:
         return ColumnNames(made.history(interp))
     return Data(_gathered(interp, table, made, by_column))

@@ -30,7 +30,7 @@ from leaklint.interpreter.api import (
     parts,
     substrings_of,
 )
-from leaklint.libraries.frames.tables import labels_in
+from leaklint.libraries.frames.tables import labels_in, selected_by
 from leaklint.libraries.state import model_state
 
 
@@ -128,10 +128,8 @@ def take_columns(interp: Interpreter, table: Table, key: Value) -> Table:
     one = one and (type(key) is not Data or key.content.per_row)
     form = Form.SERIES if table.form is Form.FRAME and one else table.form
     if labels is None or _may_be_any(columns, labels):
-        chosen, selection = (
-            _some(interp, columns, key),
-            merge_history(interp, table.selection, history),
-        )
+        chosen = _some(interp, columns, key)
+        selection = merge_history(interp, table.selection, history)
     else:
         chosen, selection = columns.select(interp, labels), history
         if type(key) is Seq and not key.content.exact:
@@ -151,23 +149,13 @@ def _may_be_any(columns: Columns, labels: list[Label]) -> bool:
 
 def _some(interp: Interpreter, columns: Columns, key: Value) -> Columns:
     if type(key) is Range and key.stride == ONE:
-        key = Slice(
-            *(
-                Number(each) if each.constant is None else Const(int(each.constant))
-                for each in (key.start, key.stop)
-            )
-        )
-    excluded = [
-        *excluded_by(key),
-        *_added_since(interp, columns, key),
-        *_lacking_substrings(columns, key),
-    ]
+        bounds = key.start, key.stop
+        key = Slice(*(Number(n) if n.constant is None else Const(int(n.constant)) for n in bounds))
+    excluded = [*excluded_by(key), *_added_since(interp, columns, key)]
+    excluded += _lacking_substrings(columns, key)
     if isinstance(key, Slice) and (known := key.constant()):
-        excluded = [
-            label
-            for label in columns.named
-            if isinstance(label, Position) and _outside(label.number, known)
-        ]
+        places = (label for label in columns.named if isinstance(label, Position))
+        excluded = [place for place in places if _outside(place.number, known)]
         if known.start:  # Positions now count from there.
             excluded.append(("before", known.start))
     left = columns.drop(excluded) if excluded else columns
@@ -213,19 +201,13 @@ def _outside(number: int, span: slice) -> bool:
 
 def drop_columns(interp: Interpreter, table: Table, key: Value) -> Table:
     labels = _labels_read(interp, table.columns, key)
-    history = apply_learned(
-        interp,
-        merge_history(interp, names_history(interp, key), interp.context.guard),
-        table.rows,
-        "select",
-    )
+    history = merge_history(interp, names_history(interp, key), interp.context.guard)
     if labels is None:
         known = [part.value for part in parts(key) if type(part) is Const]
         columns = table.columns.drop(known).some()
     else:
         columns = table.columns.drop(labels)
-    selection = merge_history(interp, table.selection, history)
-    return table.with_columns(columns).but(selection=selection, chosen_at=interp.site())
+    return selected_by(interp, table.with_columns(columns), history).but(chosen_at=interp.site())
 
 
 def column_names(table: Table) -> Value:
@@ -243,9 +225,8 @@ def note_aligned(interp: Interpreter, table: Table) -> None:
 
     Its columns then do not depend on which categories these rows had.
     """
-    taint = sum(
-        {interp.graph.taint_of(each) for each in interp.graph.all(Learn) if each.names_columns}
-    )
+    dummies = (each for each in interp.graph.all(Learn) if each.names_columns)
+    taint = sum(set(map(interp.graph.taint_of, dummies)))
     for node in upstream(table.columns.nodes, taint, (Kind.LEARN,)):
         if isinstance(node, Learn) and node.names_columns and within(node.rows, table.rows):
             node.aligned = True

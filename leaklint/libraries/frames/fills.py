@@ -8,7 +8,7 @@ from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.events import Apply, Effect, Learn
 from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.rows import PartitionKind
-from leaklint.dataflow.table import Form, Table, merge_history
+from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
     NONE,
     Call,
@@ -19,7 +19,6 @@ from leaklint.interpreter.api import (
     Interpreter,
     Map,
     Opaque,
-    Seq,
     Slice,
     Statistic,
     Unknown,
@@ -45,7 +44,9 @@ from leaklint.libraries.frames.tables import (
     has_rows,
     labels_in,
     main_table,
+    members_of,
     positions,
+    selected_by,
 )
 from leaklint.libraries.handlers import function, method
 
@@ -112,18 +113,16 @@ def _fills_every_gap(call: Call, value: Value) -> bool:
     """Whether a fill is by one value. What is learned by group may have none for some rows."""
     node = value.node if type(value) is Statistic else None
     is_average = isinstance(node, Learn) and node.what in ("mean", "median") and not node.by
-    return (is_average or (type(value) is Const and value.value is not None)) and not call.get(
-        None, "limit"
-    )
+    is_constant = type(value) is Const and value.value is not None
+    return (is_average or is_constant) and not call.get(None, "limit")
 
 
 def _filled(interp: Interpreter, table: Table, value: Value, effect: Effect) -> Table:
     if type(value) is Map and table.form is not Form.SERIES:
         for key, each in value.content.values():
             if type(each) is not Const:
-                column = combined(
-                    interp, take_columns(interp, table, key), [each], effect, keeps=True
-                )
+                column = take_columns(interp, table, key)
+                column = combined(interp, column, [each], effect, keeps=True)
                 table = with_columns_set(interp, table, key, Data(column))
         return table
     node = value.node if isinstance(value, Opaque) else None
@@ -172,24 +171,13 @@ def _interpolate(call: Call, name: str) -> Value:
     if type(known) is Data and not known.content.per_row:
         if any(cut.tests_missing for cut in known.content.rows.cuts):
             at = call.values.index(known)
-            return Statistic(
-                learn(
-                    interp,
-                    known.content,
-                    name,
-                    "fill",
-                    form="function",
-                    position=at,
-                    direction="later",
-                )
+            node = learn(
+                interp, known.content, name, "fill", form="function", position=at, direction="later"
             )
+            return Statistic(node)
     if is_direct:
-        return operate(interp, name, [part for value in call.values for part in _flat(value)])
+        return operate(interp, name, [part for value in call.values for part in members_of(value)])
     return interp.libraries.unknown_call(call, NONE)
-
-
-def _flat(value: Value) -> tuple[Value, ...]:
-    return value.content.all if type(value) is Seq else (value,)
 
 
 def _was_just_filled(table: Table) -> bool:
@@ -233,9 +221,8 @@ def _where(call: Call, data: Data, name: str) -> Value:
 def chosen_by(interp: Interpreter, table: Table, test: Value, options: list[Value]) -> Table:
     """The result of `where`: row by row, `test` picks the table's value or one of `options`."""
     mask = test.content.mask if type(test) is Data else None
-    table = combined(
-        interp, table, options, "fill" if mask and mask.tests_missing else "values", keeps=True
-    )
+    effect: Effect = "fill" if mask and mask.tests_missing else "values"
+    table = combined(interp, table, options, effect, keeps=True)
     return combined(interp, table, [test], keeps=True)
 
 
@@ -318,17 +305,11 @@ def _drop_missing(call: Call, data: Data, name: str) -> Value:
         table = table.with_columns(table.columns.some())
         # Only `thresh` is feature selection. Without it, the dropped columns were unusable.
         if call.get(None, "thresh"):
-            choice = apply_learned(
-                interp, learn(interp, table, name, "missingness"), table.rows, "select"
-            )
-            table = table.but(selection=merge_history(interp, table.selection, choice))
+            table = selected_by(interp, table, learn(interp, table, name, "missingness"))
         return result(call, data, table)
     labels = labels_in(subset := call.get(None if name == "dropna" else 0, "subset"))
-    if (
-        name == "dropna"
-        and not call.args
-        and call.constant(None, "how", "thresh", default="any") == "any"
-    ):
+    drops_any = not call.args and call.constant(None, "how", "thresh", default="any") == "any"
+    if name == "dropna" and drops_any:
         tested = table if subset is None else take_columns(interp, table, subset)
         if subset is None or (labels and tested.columns.listed):
             table = table.but(complete=table.complete.union(tested.columns.nodes))
@@ -336,6 +317,5 @@ def _drop_missing(call: Call, data: Data, name: str) -> Value:
         present = missing(interp, take_columns(interp, table, Const(labels[0]))).opposite
         return result(call, data, table.with_rows(table.rows.take_all(present)))
     only = table.columns.only
-    return result(
-        call, data, table.with_rows(table.rows.narrow(PartitionKind.CLEANING, only, bool(only)))
-    )
+    rows = table.rows.narrow(PartitionKind.CLEANING, only, bool(only))
+    return result(call, data, table.with_rows(rows))

@@ -35,7 +35,7 @@ from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.masks import comparison
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.statistics import REDUCTIONS, across_rows, reduced
-from leaklint.libraries.frames.tables import as_table, assume_data, positions
+from leaklint.libraries.frames.tables import as_table, assume_data, members_of, positions
 from leaklint.libraries.handlers import function, method
 from leaklint.libraries.state import model_state
 
@@ -85,17 +85,13 @@ class Groups(Value):
             return self.summary(interp, columns, name, Form.SERIES if series else Form.FRAME)
         if name == "get_group" and type(key := call.get(0, "name")) is Const:
             picked = comparison(interp, self.keys[0], "==", key.key())
-            return Data(
-                take_rows(
-                    interp, table, Data(Table(table.rows, Columns({}), Form.SERIES, mask=picked))
-                )
-            )
+            mask = Table(table.rows, Columns({}), Form.SERIES, mask=picked)
+            return Data(take_rows(interp, table, Data(mask)))
         if name in ("filter", "head", "tail", "get_group"):
             return Data(table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, interp.site())))
         if name in ("cumcount", "ngroup"):
-            return Data(
-                table.with_columns(Columns({None: interp.add_node(Kind.OPAQUE, ())}), Form.SERIES)
-            )
+            numbers = Columns({None: interp.add_node(Kind.OPAQUE, ())})
+            return Data(table.with_columns(numbers, Form.SERIES))
         return _ungrouped(self.member.method(call, name))
 
     def read_by(self, how: Value | None, column: Node) -> Node:
@@ -198,7 +194,7 @@ def _ungrouped(value: Value) -> Value:
 
 def groups(interp: Interpreter, table: Table, by: Value) -> Groups:
     keys = []
-    for key in (by.content.all if type(by) is Seq else ()) or (by,):
+    for key in members_of(by) or (by,):
         if type(key) is Const:
             keys.append(table.columns.get(interp, key.value))
         elif type(key) is Data and not key.content.is_unknown and not key.content.per_row:

@@ -114,9 +114,8 @@ def _sliced(interp: Interpreter, rows: Rows, key: Slice) -> Rows:
 def _named(interp: Interpreter, table: Table, naming: Table) -> Table:
     if naming.form is not Form.INDEX:
         if naming.per_row and naming.mask is None:
-            return table.but(
-                rows=table.rows.narrow(PartitionKind.UNKNOWN, naming.columns), per_row=True
-            )
+            one = table.rows.narrow(PartitionKind.UNKNOWN, naming.columns)
+            return table.but(rows=one, per_row=True)
         return masked(interp, table, mask_of(interp, naming), naming)
     taken = table.but(rows=named_rows(table.rows, naming), per_row=naming.per_row, mask=None)
     return taken.but(filtering=merge_history(interp, table.filtering, naming.filtering))
@@ -152,11 +151,8 @@ def _marked_parts(rows: Rows, mask: Mask) -> Rows | None:
             picked.append(part)
     if not picked:
         return None
-    return (
-        Rows.together(picked)
-        .take_all(rows.cuts_since(concatenation))
-        .under(rows.conditions_since(concatenation))
-    )
+    taken = Rows.together(picked).take_all(rows.cuts_since(concatenation))
+    return taken.under(rows.conditions_since(concatenation))
 
 
 def filtered(interp: Interpreter, table: Table, decided_by: Node | None, *cuts: Cut) -> Table:
@@ -177,9 +173,8 @@ def _retraced(rows: Rows, path: Rows, base: Rows | None) -> Rows:
     lineage = list(path.lineage())
     root = lineage[-1]
     if base not in lineage and root.parts and (base is not None or root.alternatives):
-        rows = Rows.together(
-            [_retraced(rows, part, base) for part in root.parts], alternatives=root.alternatives
-        )
+        parts = [_retraced(rows, part, base) for part in root.parts]
+        rows = Rows.together(parts, alternatives=root.alternatives)
     cuts = path.cuts_since(base)
     conditions = [each for each in path.conditions_since(base) if each not in rows.conditions]
     cuts = [cut for cut in cuts if base is not None or cut not in rows.cuts]
@@ -243,14 +238,8 @@ def without_rows(interp: Interpreter, table: Table, key: Value) -> Table:
     )
     left = masked(interp, table, mask.negated(), naming)
     interp.graph.note_cut(left.rows, interp.site())
-    if any(
-        cut.partition.kind is PartitionKind.RANDOM for cut in naming.rows.cuts - table.rows.cuts
-    ):
+    own = naming.rows.cuts - table.rows.cuts
+    if any(cut.partition.kind is PartitionKind.RANDOM for cut in own):
         interp.graph.remainders.add(left.rows)
-    return filtered(
-        interp,
-        left,
-        naming.filtering if naming.filtering is not table.filtering else None,
-        *mask.cuts,
-        *mask.opposite,
-    )
+    history = naming.filtering if naming.filtering is not table.filtering else None
+    return filtered(interp, left, history, *mask.cuts, *mask.opposite)

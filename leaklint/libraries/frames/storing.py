@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from leaklint.dataflow.columns import Columns, phi
-from leaklint.dataflow.events import Effect, Learn
-from leaklint.dataflow.graph import upstream
-from leaklint.dataflow.nodes import FIRST_LEARNED, Kind, Label, Node
+from leaklint.dataflow.events import Effect
+from leaklint.dataflow.nodes import Kind, Label, Node
 from leaklint.dataflow.origins import name_of
 from leaklint.dataflow.rows import ONE, ZERO, PartitionKind, Rows, SymbolicInt, disjoint, within
 from leaklint.dataflow.table import Form, Table, merge_history
@@ -40,6 +39,7 @@ from leaklint.libraries.frames.column_keys import (
     spread_over,
 )
 from leaklint.libraries.frames.indexing import TRANSPOSE, item, split_key
+from leaklint.libraries.frames.learning import learned_in
 from leaklint.libraries.frames.row_keys import is_position, take_rows
 from leaklint.libraries.frames.tables import (
     SPECIAL_FORMS,
@@ -133,21 +133,17 @@ def _filled_in(interp: Interpreter, table: Table, rows: Value, value: Value) -> 
         return None
     kind = table.rows.cut and table.rows.cut.partition
     is_filling = kind and kind.kind is PartitionKind.REBUILDING and kind.key is _FILLED
-    is_new = (table.rows.provenance == "blank" and not table.rows.divided) or (
-        table.columns.empty and table.form is Form.FRAME and not table.rows.divided
-    )
+    is_empty = table.columns.empty and table.form is Form.FRAME
+    is_new = (table.rows.provenance == "blank" or is_empty) and not table.rows.divided
     if not (is_new or is_filling):
         return None
     (made,) = tables_in(collected(interp, Data(given), thins=False))
     node = made.columns.node(interp)
     earlier = table.rows.parent if is_filling else None
-    parts = (
-        [made.rows]
-        if earlier is None or within(earlier, made.rows)
-        else [earlier]
-        if within(made.rows, earlier)
-        else [earlier, made.rows]
-    )
+    if earlier is None or within(earlier, made.rows):
+        parts = [made.rows]
+    else:
+        parts = [earlier] if within(made.rows, earlier) else [earlier, made.rows]
     joined = Rows.together(parts)
     if not made.per_row and interp.context.open_loop and not isinstance(rows, Slice):
         joined = joined.narrow(PartitionKind.STACKING)
@@ -223,8 +219,7 @@ def _choice_of(interp: Interpreter, key: Value, table: Table) -> Node | None:
     differently from changing all the columns.
     """
     history = names_history(interp, key)
-    learned = upstream([history] if history else [], -FIRST_LEARNED, (Kind.LEARN,))
-    if any(isinstance(node, Learn) and node.learns == "values" for node in learned):
+    if any(node.learns == "values" for node in learned_in(history)):
         return apply_learned(interp, history, table.rows)
     return None
 
@@ -236,9 +231,8 @@ def _some_set(
     columns, spared, given = table.columns, excluded_by(key), table_of(interp, value)
     if names := possible_names(columns, key):
         some = table.with_columns(columns.select(interp, filter(columns.may_have, names)))
-        return columns.put(
-            interp, _some_set(interp, some, opaque(key.history(interp)), value, effect).named
-        )
+        changed = _some_set(interp, some, opaque(key.history(interp)), value, effect)
+        return columns.put(interp, changed.named)
     theirs, other = Columns({}), _choice_of(interp, key, table)
     if given is not None and not given.columns.certain:
         # The value is some of this table's own columns, each transformed separately.
@@ -301,9 +295,8 @@ def _with_part_set(
         if old.kind is Kind.CHANGE and _other_halves(old.rows, part.rows):
             # Both sides of a split are overwritten, so none of the old values remain.
             written = (*old.parents[1:], *influences) or (old,)
-            changes[label] = interp.add_node(
-                Kind.ASSIGN, (phi(interp, written),), table.rows, label
-            )
+            either = phi(interp, written)
+            changes[label] = interp.add_node(Kind.ASSIGN, (either,), table.rows, label)
         else:
             changes[label] = interp.add_node(Kind.CHANGE, (old, *influences), part.rows)
     return table.with_columns(columns.put(interp, changes))
@@ -312,10 +305,8 @@ def _with_part_set(
 def _other_halves(a: Rows | None, b: Rows) -> bool:
     if a is None or a.parent is not b.parent or a.cut is None or b.cut is None:
         return False
-    by_index = a.cut.partition is b.cut.partition and a.cut.partition.kind in (
-        PartitionKind.RANDOM,
-        PartitionKind.ORDER,
-    )
+    kinds = PartitionKind.RANDOM, PartitionKind.ORDER
+    by_index = a.cut.partition is b.cut.partition and a.cut.partition.kind in kinds
     return by_index and {a.cut.side, b.cut.side} == {0, 1}
 
 

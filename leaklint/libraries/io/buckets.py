@@ -30,10 +30,8 @@ class _Store(Value):
         if len(address) != len(_ADDRESS):
             return interp.libraries.unknown_call(call, NONE)
         url = concatenated(interp, [Const(f"{self.scheme}://"), address[0], Const("/"), address[1]])
-        file, local = (
-            OpenFile(url, interp.site()),
-            call.argument(0 if uploads else len(lacking), *_LOCAL),
-        )
+        file = OpenFile(url, interp.site())
+        local = call.argument(0 if uploads else len(lacking), *_LOCAL)
         if name in ("get", "get_object"):
             return dict_of({"Body": file})
         if name == "open" or name.startswith("download_as"):

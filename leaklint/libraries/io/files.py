@@ -63,17 +63,15 @@ def _temporary_file(call: Call, name: str) -> Value:
 def _read(call: Call, path: Value, form: Form) -> Table:
     interp, path = call.interp, path_of(path)
     place = places(interp, path)[0]
-    table = keyed_source(
-        interp, place, form, "table", None if "*" in place.name else place.name or None
-    )
+    label = "" if "*" in place.name else place.name
+    table = keyed_source(interp, place, form, "table", label or None)
     part = tuple((key, call.keywords[key].key()) for key in _PART_NAMES if key in call.keywords)
     note_lost_writer(interp, path, Data(table))
     return table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, part)) if part else table
 
 
-@function(
-    "pandas polars dask", "read_csv read_table read_parquet read_feather read_json read_excel"
-)
+@function("pandas polars dask", "read_csv read_table read_parquet read_feather")
+@function("pandas polars dask", "read_json read_excel")
 @function("pandas polars", "read_pickle read_hdf read_fwf read_orc read_stata read_ipc read_ndjson")
 @function("pandas polars", "read_sql read_sql_query read_sql_table scan_csv scan_parquet")
 def _read_frame(call: Call, name: str) -> Value:
@@ -106,7 +104,6 @@ def _read_frame(call: Call, name: str) -> Value:
 def _load(call: Call, name: str) -> Value:
     interp, path = call.interp, call.argument(0, "f", *_PATH_NAMES)
     named = path_of(path)
-    text = written_end(named)
     value = last_written(interp, path)
     if value is not None:
         return value
@@ -118,9 +115,8 @@ def _load(call: Call, name: str) -> Value:
         label = place.name if path.loads == 1 and "*" not in place.name else ""
         # Each load from an open file gives the next object in it.
         return Data(keyed_source(interp, (place, path.loads), Form.UNKNOWN, "table", label or None))
-    return Data(
-        _read(call, path, Form.ARRAY if name != "load" or text.endswith(".npy") else Form.UNKNOWN)
-    )
+    is_array = name != "load" or written_end(named).endswith(".npy")
+    return Data(_read(call, path, Form.ARRAY if is_array else Form.UNKNOWN))
 
 
 @function("pickle dill cloudpickle", "loads")
@@ -202,9 +198,8 @@ def _save_array(call: Call, name: str) -> Value:
     if path and text and not text.endswith(suffix):
         path = concatenated(interp, [path, Const(suffix)])
     arrays = {f"arr_{n}": value for n, value in enumerate(call.args[1:])} | call.keywords
-    return write(
-        interp, path, dict_of(arrays) if suffix == ".npz" else call.get(1, "arr", "X") or NONE
-    )
+    saved = dict_of(arrays) if suffix == ".npz" else call.get(1, "arr", "X")
+    return write(interp, path, saved or NONE)
 
 
 @function("pickle joblib dill cloudpickle sklearn", "dump")

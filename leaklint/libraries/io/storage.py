@@ -160,10 +160,8 @@ def _may_guess(interp: Interpreter, written: _Written, read: Place) -> bool:
     """Two paths that a stage reads, or one for each sample, are not taken for one file."""
     state = model_state(interp)
     tables = tables_in(state.written[written[0]][written[1]].content or NONE)
-    is_first = (
-        state.guessed_files.setdefault((written[1], written[0].name, interp.stage), read) == read
-    )
-    return is_first and not any(table.per_row for table in tables)
+    first = state.guessed_files.setdefault((written[1], written[0].name, interp.stage), read)
+    return first == read and not any(table.per_row for table in tables)
 
 
 def _written_by_others(interp: Interpreter, path: Value, candidates: list[Place]) -> list[_Written]:
@@ -239,10 +237,10 @@ def hand_over(
     interp: Interpreter, name: str, written: Site, value: Value, guesses: Iterable[Assumption] = ()
 ) -> None:
     if name and (tables := tables_in(value)):
-        size = len(interp.graph.nodes)
-        interp.graph.handovers.append(
-            Handover(name, written, interp.site(), tables, size, (*guesses,))
+        handover = Handover(
+            name, written, interp.site(), tables, len(interp.graph.nodes), (*guesses,)
         )
+        interp.graph.handovers.append(handover)
 
 
 def _same_file(name: str) -> Assumption:

@@ -14,7 +14,12 @@ from sklearn.model_selection import train_test_split
 READ = 'pd.read_csv("raw.csv")'
 LEARNED = 'df["a"] = df["a"].fillna(df["a"].mean())'
 FIXED = 'df["a"] = df["a"].fillna(0)'
-PLAIN = ['df["b"] = df["b"] * 2', "df = df.dropna()", "df = df.copy()", "print(len(df))"]
+PLAIN = [
+    'df["b"] = df["b"] * 2',
+    'df = df.dropna(subset=["b"])',
+    "df = df.copy()",
+    "print(len(df))",
+]
 MODEL = 'a, b, ya, yb = train_test_split(df[["a", "b"]], df["y"]); Ridge().fit(a, ya).score(b, yb)'
 HOMES = {
     "beside": ("app", {}),

@@ -244,11 +244,14 @@ class Boundaries:
     def _of_names(self) -> Iterator[Boundary]:
         """The boundaries of the named parts that neither a model nor a splitter accounts for."""
         evaluated = {each.predict.rows for each in self.all if each.predict}
+        uses = {(each.training, each.predict.rows) for each in self.all if each.predict}
         for training, held, named in self.names.pairs:
             rows = named.table.rows.over_loop()
             by_library = any(cut.partition in self.splits for cut in rows.cuts - training.cuts)
             if by_library or any(within(each, rows) or within(rows, each) for each in evaluated):
                 continue
+            if (rows, training) in uses and (training, rows) not in uses:
+                continue  # The names are the wrong way round, and use beats them.
             train = next((each for each in self.trains[::-1] if within(each.rows, training)), None)
             boundary = self._by_hand(rows, held, training, named.site, None)
             self._with_uses(boundary, train, None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 from leaklint import limits
@@ -26,6 +27,19 @@ class Position(NamedTuple):
     number: int
     among: frozenset[Label] = _NONE
     """The columns that were dropped before counting."""
+
+
+class Member(str):
+    """The name of an attribute or item of an unknown value: one column, or a table of many."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Unnamed:
+    """The nth column without a name. Equal across branches, so that a join adds no columns."""
+
+    number: int
 
 
 class Columns:
@@ -69,7 +83,7 @@ class Columns:
     @property
     def listed(self) -> bool:
         """Whether the columns and their order are all known."""
-        return self.rest is None and self.certain
+        return self.rest is None and self.certain and Member not in map(type, self.named)
 
     @property
     def label(self) -> Label:
@@ -105,12 +119,15 @@ class Columns:
     def put(self, builder: GraphBuilder, changes: dict[Label, Node]) -> Columns:
         named = self.named | changes
         dropped = self.dropped.difference(changes) if self.dropped else _NONE
-        if len(named) <= limits.NAMED_COLUMNS:
-            return Columns(named, self.rest, dropped, self.certain)
+        return Columns(named, self.rest, dropped, self.certain).limited(builder, changes)
+
+    def limited(self, builder: GraphBuilder, newest: dict[Label, Node]) -> Columns:
+        if len(self.named) <= limits.NAMED_COLUMNS:
+            return self
         # Copying ever wider tables would be quadratic. Merging the older columns would give each
         # the history of all, so they are forgotten.
         builder.widen(f"a table has more than {limits.NAMED_COLUMNS:,} named columns", self.nodes)
-        return Columns(dict(changes), builder.add_node(Kind.OPAQUE, ()), certain=False)
+        return Columns(dict(newest), builder.add_node(Kind.OPAQUE, ()), certain=False)
 
     def drop(self, labels: Sequence[Label]) -> Columns:
         named = {label: node for label, node in self.named.items() if label not in labels}
@@ -166,22 +183,21 @@ def stacked(builder: GraphBuilder, parts: Sequence[Columns]) -> Columns:
     )
     return Columns(
         named, phi(builder, rests) if rests else None, dropped.difference(named), certain
-    )
+    ).limited(builder, {})
 
 
 def side_by_side(builder: GraphBuilder, parts: Sequence[Columns]) -> Columns:
     named: dict[Label, Node] = {}
+    unnamed = map(_Unnamed, count())
     for part in parts:
         for label, node in part.named.items():
             clashes = label in named and named[label] is not node
-            named[object() if clashes or not isinstance(label, str) else label] = node
+            named[next(unnamed) if clashes or not isinstance(label, str) else label] = node
     opened = [part for part in parts if part.rest is not None]
     certain = all(part.certain for part in parts)
-    if not opened:
-        return Columns(named, certain=certain)
-    rest = phi(builder, [part.rest for part in opened if part.rest is not None])
+    rest = phi(builder, [part.rest for part in opened if part.rest]) if opened else None
     dropped = _NONE.union(*(part.dropped for part in opened)).difference(named)
-    return Columns(named, rest, dropped, certain)
+    return Columns(named, rest, dropped, certain).limited(builder, {})
 
 
 def phi(builder: GraphBuilder, nodes: Sequence[Node]) -> Node:

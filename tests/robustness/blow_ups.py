@@ -80,6 +80,9 @@ VALUES = {
     "doubled_sides": doubled("X", "pd.concat(train_test_split(a))"),
     "doubled_filters": doubled("X", "pd.concat([a[a.u > 0], a.sample(9)])"),
     "doubled_merge": doubled("X", "a.merge(a, on='id')"),
+    "optional_merges": "a = X.copy()\na[input()] = X.u\n"
+    + "if input(): a = a.merge(df, on='id')\n" * 64,
+    "doubled_unnamed_columns": doubled("X[[input(), 'v']]", "pd.concat([a, a], axis=1)"),
     "doubled_branches": doubled("X", "a.dropna() if input() else a.sample(9)"),
     "doubled_size": doubled("len(X)", "a + a // 2") + "\nX[:a], X[a:]",
     "doubled_mask": doubled("X.u > 0", "a & ~a | a") + "\nX[a], X[~a]",

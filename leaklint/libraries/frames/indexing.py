@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from leaklint.dataflow.columns import Columns, Position
+from leaklint.dataflow.columns import Columns, Member, Position
 from leaklint.dataflow.nodes import Kind, Tag
 from leaklint.dataflow.roles import purpose_in
 from leaklint.dataflow.rows import PartitionKind, Rows, SymbolicInt
@@ -181,7 +181,7 @@ def _member(interp: Interpreter, data: Data, key: Const) -> Data:
     label = Position(key.value) if isinstance(key.value, int) else key.value
     node = table.columns.get(interp, label)
     rows = table.rows if table.rows.divided else table.rows.part(label)
-    columns = Columns({label: node}) if isinstance(label, str) else Columns.open(node)
+    columns = Columns({Member(label): node}) if isinstance(label, str) else Columns.open(node)
     return Data(table.with_columns(columns, term=node).with_rows(rows), (data, key))
 
 

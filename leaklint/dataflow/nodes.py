@@ -40,6 +40,8 @@ class Tag(Enum):
     """What a model predicts for rows that it is not given."""
     WITH_OWN_ROW = auto()
     """A window that includes the row that it is computed for."""
+    CENTRED_FILTER = auto()
+    """Such a window, made by a function that takes the data as its argument."""
     RUNNING_SUM = auto()
     STACKED = auto()
     """Whole tables that each became one row."""

@@ -12,9 +12,6 @@ from leaklint.leakage.phrases import code
 from leaklint.leakage.traces import held_out, used
 from leaklint.leakage.violations import Explanation, Program, TraceSite, Violation
 
-_FILTERS = ("filter", "filter1d", "medfilt", "wavedec", "dwt")
-"""How the names of the functions that read later rows end. All else that does is a method."""
-
 
 def check(program: Program) -> Iterator[Violation]:
     for boundary in program.boundaries.all:
@@ -64,7 +61,7 @@ def _spans(shift: Node, boundary: Boundary) -> bool:
 
 def _reads_later(shift: Node, boundary: Boundary, use: Use) -> Explanation:
     site = shift.site
-    data = site.argument() if (site.callee() or "").endswith(_FILTERS) else site.receiver()
+    data = site.argument() if shift.tag is Tag.CENTRED_FILTER else site.receiver()
     return Explanation(
         f"a feature takes values of {code(data, 'the data')} from later rows, "
         "which are not known when a prediction is made",

@@ -15,25 +15,27 @@ from leaklint.libraries.frames.tables import as_table, assume_data
 from leaklint.libraries.handlers import function, method
 
 
-def shifted(interp: Interpreter, table: Table, later: bool, with_own_row: bool) -> Data:
+def shifted(
+    interp: Interpreter, table: Table, later: bool, with_own_row: bool, tag: Tag = Tag.WITH_OWN_ROW
+) -> Data:
     """A shift or a window: each row takes values from earlier rows, or from later ones."""
     if table.per_row:
         return Data(table)
     kind = Kind.LATER if later else Kind.EARLIER
-    tag = Tag.WITH_OWN_ROW if with_own_row else None
     lags = table.rows.grouped and not (later or with_own_row)
 
     def moved(node: Node) -> Node:
         # A lagged aggregate is a trailing window over the aggregated column.
         aggregate = lags and isinstance(node, Learn) and bool(node.by)
-        return interp.add_node(kind, node.parents if aggregate else (node,), table.rows, tag=tag)
+        parents = node.parents if aggregate else (node,)
+        return interp.add_node(kind, parents, table.rows, tag=tag if with_own_row else None)
 
     return Data(table.with_columns(table.columns.map(moved)).but(by=()))
 
 
 def centred_filter(interp: Interpreter, table: Table) -> Data:
-    """A function that reads rows on either side. LK012 knows each by name, to quote its data."""
-    return shifted(interp, table, later=True, with_own_row=True)
+    """A function that reads rows on either side."""
+    return shifted(interp, table, later=True, with_own_row=True, tag=Tag.CENTRED_FILTER)
 
 
 @method("shift diff pct_change")

@@ -34,7 +34,7 @@ _READ_CALL = re.compile(
     r"""((?:read\w{0,40}|load\w{0,40}|scan_\w{1,40}|genfromtxt)\(\s*(?:\w+\s*=\s*)?"""
     r"""(?:[\w.]+\(|[\w.]+\s*[+/,]\s*|[rf]?(?:"[^"\n]*"|'[^'\n]*')\s*[+/]?\s*){1,8})"""
 )
-_UPLOAD_CALL = re.compile(r"\.(?:upload_f\w{1,20}|put_object)\(|\.put\(\s*Body")
+_UPLOAD_CALL = re.compile(r"\.(?:upload_f\w{1,20}|f?put_object)\(|\.put\(\s*Body")
 _LOG_CALL = re.compile(r"log_\w{1,40}\(|Artifact\(")
 _ARTIFACT = re.compile(r"(?:[\w.*-]+/){0,2}(\w[\w.*-]*)(?::[\w*-]+)?")
 _TAKES_STEM = re.compile(r"""\.stem\b|splitext|with_suffix|(?:split|replace)\(['"]\.""")

@@ -1,4 +1,4 @@
-"""Objects in S3 and Google Cloud Storage. Each is followed as the file at its URL."""
+"""Objects in S3, MinIO and Google Cloud Storage. Each is followed as the file at its URL."""
 
 from __future__ import annotations
 
@@ -11,6 +11,12 @@ from leaklint.libraries.io.storage import OpenFile, file_behind, last_written, w
 _NARROWING = ("Bucket", "Object", "bucket", "get_bucket", "blob", "get_blob")
 _LOCAL = ("Filename", "Fileobj", "Body", "filename", "file_obj", "data")
 _ADDRESS = (("Bucket", "bucket_name", "bucket_or_name", "name"), ("Key", "key", "blob_name"))
+_MINIO = {
+    "get_object": "open",
+    "put_object": "put",
+    "fget_object": "download_file",
+    "fput_object": "upload_file",
+}
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +50,24 @@ class _Store(Value):
             if content := last_written(interp, source):
                 write(interp, target, content)
         return interp.unknown()
+
+
+class _Minio(Value):
+    """A client of S3's protocol, whose calls all begin with the bucket and the key."""
+
+    __slots__ = ()
+
+    def method(self, call: Call, name: str) -> Value:
+        interp = call.interp
+        if name not in _MINIO:
+            return interp.libraries.unknown_call(call, NONE)
+        blob = _Store("s3", (call.argument(0, "bucket_name"), call.argument(1, "object_name")))
+        return blob.method(Call(interp, [call.argument(2, "data", "file_path")]), _MINIO[name])
+
+
+@function("minio", "Minio")
+def _minio(call: Call, name: str) -> Value:
+    return _Minio()
 
 
 @function("boto3", "client resource")

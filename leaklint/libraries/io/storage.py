@@ -54,6 +54,8 @@ class OpenFile(Value):
         return self.path.key()
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
+        if name == "data":
+            return self  # The body of a response, as MinIO gives it.
         return self.path if name == "name" else interp.unknown()
 
     def method(self, call: Call, name: str) -> Value:

@@ -66,9 +66,23 @@ class _Run(Value):
         return call.interp.libraries.unknown_call(call, NONE)
 
 
+class _MlflowClient(Value):
+    __slots__ = ()
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "download_artifacts":
+            return _download(Call(call.interp, [call.argument(1, "path")]), name)
+        return call.interp.libraries.unknown_call(call, NONE)
+
+
+@function("mlflow", "MlflowClient")
+def _mlflow_client(call: Call, name: str) -> Value:
+    return _MlflowClient()
+
+
 @function("mlflow", "download_artifacts")
 def _download(call: Call, name: str) -> Value:
-    path = call.get(None, "artifact_path") or call.argument(0, "artifact_uri")
+    path = call.get(2, "artifact_path") or call.argument(0, "artifact_uri")
     file = written_end(path).rpartition("/")[2]
     return joined_path(call.interp, [Unknown(), Const(file)]) if file else call.interp.unknown()
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from leaklint.dataflow.rows import Guarded, Term
     from leaklint.interpreter.core import Interpreter
     from leaklint.interpreter.values.base import Call
+    from leaklint.project.stages.stage import Stage
 
 
 Entries = dict[Hashable, tuple[Value, Value]]
@@ -75,7 +76,8 @@ class Map(Slot[Entries], Value):
             return interp.libraries.look_up(interp, self, key)
         value = self.get(key.key())
         if type(key) is Const and key.setting and not self.setting and _is_behaviour(value):
-            return self._any_under(interp, key.undecided())  # A table of branches.
+            if not _names_step(interp, key):
+                return self._any_under(interp, key.undecided())  # A table of branches.
         if (
             value is None
             and self.factory
@@ -155,6 +157,15 @@ class Map(Slot[Entries], Value):
 
     def signature(self, content: Entries | None = None) -> Hashable:
         return None
+
+
+def _names_step(interp: Interpreter, key: Const) -> bool:
+    """Whether this command gives the key and the script's others do not: each is its own step."""
+
+    def gives(stage: Stage) -> bool:
+        return any(word.rpartition("=")[2] == key.value for word in stage.arguments or ())
+
+    return gives(interp.stage) and not all(map(gives, interp.project.stages(interp.script).stages))
 
 
 def _is_behaviour(value: Value | None) -> bool:

@@ -42,6 +42,11 @@ def from_data(interp: Interpreter, data: Any, setting: tuple[Term, ...]) -> Valu
             for number, text in enumerate(data.split(GAP))
         ]
         return concatenated(interp, pieces)
+    if isinstance(data, (str, int)) and type(setting) is not Listed:
+        setting = (
+            *setting,
+            data,
+        )  # Stages that are given different values take their own branches.
     is_long = isinstance(data, str) and len(data) > limits.STRING_LENGTH
     return unset(setting) if data is None or is_long else Const(data, setting)
 

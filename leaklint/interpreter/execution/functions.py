@@ -89,7 +89,7 @@ class Function(Value):
         if (cache := interp.call_caches.get(self.syntax)) is None:
             cache = interp.call_caches[self.syntax] = CallCache()
             interp.project.note_function(self.identity)
-        if cache.only_raises and not any(map(tables_held, call.values)):
+        if cache.only_raises and self._only_reports(call):
             return _raised(interp)
         if cache.active >= limits.RECURSIVE_CALLS:
             return interp.libraries.unknown_call(call, self)
@@ -97,6 +97,14 @@ class Function(Value):
         if cache.only_raises:
             return _raised(interp)
         return not_none(result) if call.optional is None else result
+
+    def _only_reports(self, call: Call) -> bool:
+        """Whether a function that never returns is a package's error helper, not a `main`."""
+        return (
+            self.cell.path != call.interp.entry
+            and not _exits(self.syntax)
+            and not any(map(tables_held, call.values))
+        )
 
     def _run(self, call: Call, cache: CallCache) -> Value:
         interp, context = call.interp, call.interp.context
@@ -130,10 +138,11 @@ class Function(Value):
             interp.one_of(frame.results, frame.exits.branch) if frame.results else NONE
         )
         if not frame.results and not frame.yielded:
-            if _is_stub(self.syntax):
+            is_stub = _is_stub(self.syntax)
+            # A method that does nothing but raise is mostly there to be overridden.
+            cache.only_raises = not (is_stub and self.owner) and _only_raises(self.syntax)
+            if is_stub and not cache.only_raises:
                 result = interp.libraries.unknown_call(call, self)
-            else:
-                cache.only_raises = _only_raises(self.syntax)
         interp.cell, interp.syntax, interp.scope, interp.frame, interp.stack = place
         context.loop, context.handlers, context.guard = around
         if flag is not None:
@@ -253,13 +262,21 @@ def _is_stub(node: FunctionNode) -> bool:
 
 
 def _only_raises(node: FunctionNode) -> bool:
-    """Whether it reports an error, as a helper of validators does, and so never returns."""
+    """Whether it ends by raising an error or by exiting, and so never returns."""
     last = node.body[-1] if isinstance(node.body, list) else None
-    return (
-        isinstance(last, ast.Raise)
-        and "NotImplementedError" not in mentions(last)
-        and not any(isinstance(each, ast.Return | ast.Yield) for each in ast.walk(node))
+    raises = isinstance(last, ast.Raise) and "NotImplementedError" not in mentions(last)
+    return (raises or _exits(node)) and not any(
+        isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) for each in ast.walk(node)
     )
+
+
+def _exits(node: FunctionNode) -> bool:
+    match node.body:
+        case [*_, ast.Expr(ast.Call(ast.Attribute(ast.Name("sys"), "exit") | ast.Name("exit")))]:
+            return True
+        case [*_, ast.Raise() as last]:
+            return "SystemExit" in mentions(last)
+    return False
 
 
 def _raised(interp: Interpreter) -> Value:

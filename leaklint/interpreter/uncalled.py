@@ -125,7 +125,7 @@ def _try_function(interp: Interpreter, function: Function, *receiver: Value) -> 
     interp.tried.add(function)
     interp.cell, interp.syntax = function.cell, function.syntax
     arguments = _fresh_arguments(interp, function, function.parameters[len(receiver) :])
-    for flags in _flag_values(function):
+    for flags in _flag_values(interp, function):
         names = function.parameters[len(receiver) :]
         given = [flags.get(name, each) for name, each in zip(names, arguments, strict=True)]
         interp.cell, interp.syntax = function.cell, function.syntax
@@ -134,7 +134,7 @@ def _try_function(interp: Interpreter, function: Function, *receiver: Value) -> 
         keep(interp, [result, *receiver, *arguments])
 
 
-def _flag_values(function: Function) -> list[dict[str, Value]]:
+def _flag_values(interp: Interpreter, function: Function) -> list[dict[str, Value]]:
     """A function that picks its part by a flag, such as `split="train"`, is tried for each part."""
     spelled: dict[Purpose | None, object] = {}
     for name in function.parameters:
@@ -143,7 +143,9 @@ def _flag_values(function: Function) -> list[dict[str, Value]]:
             return [{name: Const(True)}, {name: Const(False)}]
         is_flag = purpose_of_flag(name, default) is not None
         if is_flag or name in _FLAG_NAMES:
-            for each in ast.walk(function.owner.syntax if function.owner else function.syntax):
+            definition = function.owner.syntax if function.owner else function.syntax
+            interp.project.note_function((*function.identity[:2], definition.lineno))
+            for each in ast.walk(definition):
                 if isinstance(each, ast.Constant) and isinstance(each.value, str):
                     spelled.setdefault(purpose_of_flag(name, each.value), each.value)
             if Purpose.TRAINING in spelled:

@@ -35,6 +35,11 @@ def shows_sign_of_ml(source: SourceFile, project: Project) -> bool:
 
 def may_hold_rows_out(source: SourceFile, project: Project, declarations: Declarations) -> bool:
     """Every finding needs a split or a model, so other programs need not be interpreted."""
-    if declarations.splitters or any(_WORDS.search(cell.text.lower()) for cell in source.cells):
+    if declarations.splitters or speaks_of_models(source):
         return True
     return project.imports_any(source.path, PACKAGES)
+
+
+def speaks_of_models(source: SourceFile) -> bool:
+    """A text search, so a comment or a docstring counts."""
+    return any(_WORDS.search(cell.text.lower()) for cell in source.cells)

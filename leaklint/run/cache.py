@@ -82,6 +82,7 @@ class Cache:
     def _carried_over(
         self, result: ProgramResult, program: str, file: str, digest: str
     ) -> ProgramResult | None:
+        from leaklint.project.relevance import speaks_of_models
         from leaklint.run.revising import revised
         from leaklint.source.parsing import parse_texts
         from leaklint.source.revisions import Revision
@@ -90,7 +91,10 @@ class Cache:
             self._revisions[file, digest] = None
             if (texts := self._read(digest)) is not None:
                 with suppress(RecursionError), self._project.entry_point(Path(file)) as new:
-                    self._revisions[file, digest] = Revision(parse_texts(new.path, texts), new)
+                    old = parse_texts(new.path, texts)
+                    # This decides whether a program is interpreted at all.
+                    if speaks_of_models(old) == speaks_of_models(new):
+                        self._revisions[file, digest] = Revision(old, new)
         revision = self._revisions[file, digest]
         return revised(result, program, file, revision) if revision else None
 

@@ -14,7 +14,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 class Revision:
     def __init__(self, old: SourceFile, new: SourceFile) -> None:
         self.changed: set[Line] = set()
-        """The functions whose bodies differ, by the old line of their `def`."""
+        """The functions and classes whose bodies differ, by the old line of their keyword."""
         self.moved: dict[Line, tuple[Cell, int]] = {}
         """The new place of each old line on which unchanged code starts or ends."""
         self.is_local = (
@@ -41,11 +41,15 @@ class Revision:
             return True
         if hasattr(old, "lineno") and not self._same_place(old, new):
             return False
+        place, known = (self._cells[0].number, getattr(old, "lineno", 0)), len(self.changed)
         for field in old._fields:
             if not self._same(getattr(old, field, None), getattr(new, field, None)):
                 if not (field == "body" and isinstance(old, _FUNCTIONS)):
                     return False
-                self.changed.add((self._cells[0].number, old.lineno))
+                self.changed.add(place)
+        # Whatever reads a definition's whole tree also reads the functions inside it.
+        if len(self.changed) > known and isinstance(old, (*_FUNCTIONS, ast.ClassDef)):
+            self.changed.add(place)
         return True
 
     def _same_place(self, old: Any, new: Any) -> bool:

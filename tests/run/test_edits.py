@@ -92,6 +92,24 @@ def test_an_edit_after_a_move_is_still_seen(tree, rerun):
     assert rerun() == ["steps.py", "train.py"]
 
 
+def test_a_comment_may_decide_that_a_program_is_interpreted(tree, rerun):
+    caller = "import pandas as pd, steps\nsteps.scale(pd.read_csv('a.csv'), pd.read_csv('b.csv'))\n"
+    tree({"steps.py": STEPS, "caller.py": caller})
+    assert rerun() == ["steps.py"]
+    tree({"caller.py": f"# Before training.\n{caller}"})
+    assert rerun() == ["caller.py"]
+
+
+def test_an_edit_to_an_inner_function_is_one_to_the_outer(tree, rerun):
+    stop = "def stop():\n    def note():\n        pass\n    raise ValueError\n"
+    branch = "X = pd.read_csv('a.csv')\nif input():\n    X = X - X.mean()\n    steps.stop()"
+    train = TRAIN.replace('X = steps.centre(pd.read_csv("a.csv"))', branch)
+    tree({"steps.py": stop, "train.py": train})
+    rerun()
+    tree({"steps.py": stop.replace("pass", "return 1")})
+    assert rerun() == ["train.py"]
+
+
 def test_a_notebook_may_get_outputs_and_prose(tree, rerun):
     def notebook(*cells):
         return json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})

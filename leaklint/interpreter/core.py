@@ -114,6 +114,8 @@ class Interpreter:
         """No call is deferred until this much fuel has been used."""
         self.call_caches: dict[ast.AST, CallCache] = {}
         self.repeats: dict[ast.AST, Repeats] = defaultdict(Repeats)
+        self.may_widen_early = self.widened_early = False
+        """Whether a costly loop may be cut short, and whether one was. That can invent a leak."""
         self.unfinished: dict[Site, str] = {}
         """The statements that were abandoned at a limit, and why."""
         self.tests_skipped = 0

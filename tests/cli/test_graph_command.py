@@ -179,9 +179,9 @@ def interpreted(monkeypatch):
     """The name of each program that this process interprets."""
     names, real = [], analysis.interpret
 
-    def interpret(libraries, project, cells, *more):
+    def interpret(libraries, project, cells, *more, **options):
         names.append(cells[0].path.name)
-        return real(libraries, project, cells, *more)
+        return real(libraries, project, cells, *more, **options)
 
     monkeypatch.setattr(analysis, "interpret", interpret)
     return names

@@ -25,8 +25,8 @@ def chain(size, function):
 def watching(machines, files):
     interpret = analysis.interpret
 
-    def watched(*arguments):
-        machines.append(interpret(*arguments))
+    def watched(*arguments, **options):
+        machines.append(interpret(*arguments, **options))
         return machines[-1]
 
     with patch.object(analysis, "interpret", watched):

@@ -157,6 +157,30 @@ LOOPS = {
     "late data": ("for part in [1, 2, 3, 4, X]", "part -= X.mean()", MODEL, ["LK004"]),
     "a carried value": ("while unknown()", "X = last; last = X - X.mean()", MODEL, ["LK004"]),
     "a carried value, no leak": ("while unknown()", "X = last; last = X - 1", MODEL, []),
+    "names that exclude each other": (
+        f"for name in {NAMES}",
+        "X = last - last.mean() if name == 'n10' else last",
+        MODEL,
+        [],
+    ),
+    "the last name": (
+        f"for name in {NAMES}",
+        "X = last - last.mean() if name == 'n11' else last",
+        MODEL,
+        ["LK004"],
+    ),
+    "a dropped column": (
+        f"X['n11'] = X.u - X.u.mean()\nfor name in {NAMES}",
+        "del X[name]",
+        MODEL,
+        [],
+    ),
+    "a kept column": (
+        f"X['other'] = X.u - X.u.mean()\nfor name in {NAMES}",
+        "del X[name]",
+        MODEL,
+        ["LK004"],
+    ),
     "late files": (
         f"for name in {NAMES}",
         "(X - X.mean() if name == 'n9' else X).to_csv(f'{name}.csv')",

@@ -62,7 +62,7 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
     alive = True
     for number, item in enumerate(known):
         if repeats.is_too_long and _only_settings(known[number:]):
-            rest = interp.any_of(items.all[number:])
+            rest, interp.widened_early = interp.any_of(items.all[number:]), True
             break
         if not (alive := _metered(interp, partial(iteration, item), repeats, again=number > 0)):
             break
@@ -81,7 +81,7 @@ def _metered(interp: Interpreter, iteration: Block, repeats: Repeats, *, again: 
     before, kept = interp.fuel_used, len(interp.graph.kept)
     alive = iteration()
     repeats.writes_data |= len(interp.graph.kept) > kept
-    if again:
+    if again and interp.may_widen_early:
         repeats.add(interp.fuel_used - before, interp.spent + interp.fuel_used)
     return alive
 
@@ -115,7 +115,10 @@ def _to_fixed_point(interp: Interpreter, iteration: Block, repeats: Repeats) -> 
         iterations += 1
         mark = interp.heap.mark()
         alive = _metered(interp, iteration, repeats, again=iterations > 1)
-        if not alive or repeats.is_spent or interp.heap.settled(mark):
+        if not alive or interp.heap.settled(mark):
+            break
+        if repeats.is_spent:
+            interp.widened_early |= not repeating
             break
         interp.context.repeating = True
     interp.context.repeating = repeating

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from leaklint.dataflow.table import Form, Table
-from leaklint.interpreter.values.base import (
-    Opaque,
-)
+from leaklint.interpreter.values.base import Opaque
 
 if TYPE_CHECKING:
     from leaklint.interpreter.core import Interpreter

@@ -9,11 +9,7 @@ from typing import TYPE_CHECKING
 from leaklint import limits
 from leaklint.dataflow.table import Table
 from leaklint.errors import LimitError
-from leaklint.interpreter.values.base import (
-    Const,
-    Opaque,
-    Value,
-)
+from leaklint.interpreter.values.base import Const, Opaque, Value
 from leaklint.interpreter.values.contents import map_tables, parts
 from leaklint.interpreter.values.data import Data
 from leaklint.interpreter.values.mappings import Map

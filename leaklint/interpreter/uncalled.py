@@ -124,9 +124,9 @@ def _in_isolation(interp: Interpreter, function: Function, work: Callable[[], ob
 def _try_function(interp: Interpreter, function: Function, *receiver: Value) -> None:
     interp.tried.add(function)
     interp.cell, interp.syntax = function.cell, function.syntax
-    arguments = _fresh_arguments(interp, function, function.parameters[len(receiver) :])
+    names = function.parameters[len(receiver) :]
+    arguments = _fresh_arguments(interp, function, names)
     for flags in _flag_values(interp, function):
-        names = function.parameters[len(receiver) :]
         given = [flags.get(name, each) for name, each in zip(names, arguments, strict=True)]
         interp.cell, interp.syntax = function.cell, function.syntax
         result = function.call(Call(interp, [*receiver, *given], {}, Unknown(Reason.NOT_GIVEN)))

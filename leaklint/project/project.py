@@ -79,7 +79,7 @@ class Project:
             self._loaded_characters -= self._loaded.pop(file)[2]
 
     def note_function(self, function: FunctionPlace) -> None:
-        """The current work depends on this body. It does not on those that are never noted."""
+        """Record that the current work reads this body, so that an edit to it counts."""
         self._ask("function", *function)
 
     def content(self, path: Path) -> bytes | None:

@@ -68,9 +68,8 @@ class FindingFilter:
 
     def _hidden_path(self, finding: Finding, settings: Settings) -> Reason | None:
         steps = finding.trace if finding.rule != NOT_ANALYSED else ()
-        if sum(
-            self._is_ignored(finding.rule, step) for step in steps
-        ):  # Each comment counts as used.
+        # Every step is asked, so that each comment counts as used.
+        if sum(self._is_ignored(finding.rule, step) for step in steps):
             return "comment"
         if finding.predictors_only:
             task, path = self._task(finding, settings)

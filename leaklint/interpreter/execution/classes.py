@@ -13,15 +13,7 @@ from leaklint.dataflow.rows import ZERO
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.execution.functions import Bound, Function, Method
 from leaklint.interpreter.scope import Namespace, Scope
-from leaklint.interpreter.values.base import (
-    NONE,
-    Call,
-    Const,
-    External,
-    Items,
-    Unknown,
-    Value,
-)
+from leaklint.interpreter.values.base import NONE, Call, Const, External, Items, Unknown, Value
 from leaklint.interpreter.values.contents import map_tables, tables_in
 from leaklint.interpreter.values.data import source
 from leaklint.interpreter.values.mappings import Map, dict_of

@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from leaklint.interpreter.core import STANDARD
-from leaklint.interpreter.values.base import (
-    Call,
-    Unknown,
-    Value,
-)
+from leaklint.interpreter.values.base import Call, Unknown, Value
 
 Handler = Callable[[Call], Value]
 

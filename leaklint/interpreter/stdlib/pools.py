@@ -6,11 +6,7 @@ from dataclasses import dataclass
 
 from leaklint.interpreter.stdlib.handlers import handles
 from leaklint.interpreter.stdlib.iteration import starmap
-from leaklint.interpreter.values.base import (
-    Call,
-    Unknown,
-    Value,
-)
+from leaklint.interpreter.values.base import Call, Unknown, Value
 
 
 @dataclass(slots=True, eq=False)

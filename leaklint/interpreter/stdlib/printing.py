@@ -8,12 +8,7 @@ from leaklint.dataflow.nodes import CHOSEN, SCORED, Kind, Node
 from leaklint.dataflow.rows import PartitionKind, SymbolicInt
 from leaklint.interpreter.core import Interpreter
 from leaklint.interpreter.stdlib.handlers import handles
-from leaklint.interpreter.values.base import (
-    NONE,
-    Call,
-    Opaque,
-    Value,
-)
+from leaklint.interpreter.values.base import NONE, Call, Opaque, Value
 from leaklint.interpreter.values.unions import UnionValue
 
 

@@ -9,13 +9,7 @@ from leaklint.interpreter.execution.classes import Class, Factory
 from leaklint.interpreter.execution.functions import Bound
 from leaklint.interpreter.scope import Namespace
 from leaklint.interpreter.stdlib.handlers import handles
-from leaklint.interpreter.values.base import (
-    Call,
-    External,
-    Unknown,
-    Value,
-    constant,
-)
+from leaklint.interpreter.values.base import Call, External, Unknown, Value, constant
 
 
 @handles("functools.partial")

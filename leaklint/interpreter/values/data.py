@@ -180,16 +180,8 @@ def _join_rows(guarded: Guarded[Rows]) -> Rows:
         shared = (
             each for each in widest.lineage() if all(each in rows.lineage() for rows in distinct)
         )
-        whole = next(shared, None) or Rows.together(
-            [
-                *{
-                    s: None
-                    for rows in distinct
-                    for s in sorted(rows.sources, key=attrgetter("serial"))
-                }
-            ],
-            alternatives=True,
-        )
+        sources = (s for rows in distinct for s in sorted(rows.sources, key=attrgetter("serial")))
+        whole = next(shared, None) or Rows.together([*dict.fromkeys(sources)], alternatives=True)
         return whole.narrow(PartitionKind.UNKNOWN, tuple(distinct))
     return Rows.together(
         [rows.under([condition]) for rows, condition in conditional], alternatives=True

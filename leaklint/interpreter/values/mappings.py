@@ -8,15 +8,7 @@ from typing import TYPE_CHECKING
 from leaklint import limits
 from leaklint.dataflow.nodes import Node
 from leaklint.interpreter.heap import Slot
-from leaklint.interpreter.values.base import (
-    Const,
-    Items,
-    Opaque,
-    Reason,
-    Unknown,
-    Value,
-    opaque,
-)
+from leaklint.interpreter.values.base import Const, Items, Opaque, Reason, Unknown, Value, opaque
 from leaklint.interpreter.values.contents import history_within, parts
 from leaklint.interpreter.values.data import Data
 from leaklint.interpreter.values.sequences import Seq, past_item_limit

@@ -255,11 +255,7 @@ def _made_from_same(a: Table, b: Table) -> bool:
             node
             for node in nodes
             if node.kind is Kind.COLUMN
-            or (
-                node.rows is not None
-                and node.kind is Kind.SOURCE
-                and node.rows in table.rows.sources
-            )
+            or (node.kind is Kind.SOURCE and node.rows in table.rows.sources)
         }
 
     return bool(roots(a)) and roots(a) == roots(b)

@@ -92,13 +92,9 @@ class Maybe(Value):
 
     def given(self, conditions: Sequence[PathCondition | None]) -> Value:
         """The value itself or None, where these path conditions tell which it is."""
-        return (
-            self.value
-            if self.present in conditions
-            else NONE
-            if self.absent in conditions
-            else self
-        )
+        if self.present in conditions:
+            return self.value
+        return NONE if self.absent in conditions else self
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         return self.value.attribute(interp, name)

@@ -15,9 +15,9 @@ from leaklint.fix.refusal import FIXED_RULES, by_hand
 from leaklint.report.escaping import for_log
 from leaklint.report.wording import count, place
 from leaklint.run.cache import Cache
-from leaklint.run.checker import Checker, ProgramResult
+from leaklint.run.checker import Checker
 from leaklint.run.checking import Request
-from leaklint.run.result import Report
+from leaklint.run.result import ProgramResult, Report
 from leaklint.run.runner import Watcher
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -14,15 +14,14 @@ from leaklint.diagram.svg import html_figure, svg
 from leaklint.findings import NOT_ANALYSED, Finding
 from leaklint.project.project import Answers
 from leaklint.run.cache import Cache
-from leaklint.run.checker import Checker, ProgramResult, fewer_collections
+from leaklint.run.checker import Checker, fewer_collections
 from leaklint.run.merging import path_key
-from leaklint.run.result import Report
+from leaklint.run.result import ProgramResult, Report
 from leaklint.settings import absolute
 from leaklint.source.disk import shown
 
 if TYPE_CHECKING:
     from leaklint.dataflow.graph import Graph
-    from leaklint.run.analysis import Analysis
 
 KEPT_NODES = 50_000
 """Graphs wait in memory until the findings are final. Past this, programs are interpreted again."""
@@ -51,12 +50,12 @@ class _Graphs(dict[str, "Graph"]):
     def __init__(self, only: str | None) -> None:
         self._only, self._room = only, KEPT_NODES
 
-    def __call__(self, path: str, analysis: Analysis) -> None:
-        has_findings = analysis.findings or analysis.if_uncalled
+    def __call__(self, path: str, result: ProgramResult, graph: Graph) -> None:
+        has_findings = result.findings or result.if_uncalled
         is_wanted = path == self._only if self._only else has_findings and self._room > 0
-        if analysis.graph and is_wanted:
-            self[path] = analysis.graph
-            self._room -= len(analysis.graph.nodes)
+        if is_wanted:
+            self[path] = graph
+            self._room -= len(graph.nodes)
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
         """A worker gets None, since its graphs cannot come back."""

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from leaklint import limits
 from leaklint.dataflow.events import Split, Train
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import FIRST_LEARNED
 from leaklint.dataflow.site import Site
-from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement
+from leaklint.findings import Finding
 from leaklint.interpreter.core import Interpreter
 from leaklint.interpreter.execution.functions import Function
 from leaklint.interpreter.execution.imports import re_exporters
@@ -22,34 +22,19 @@ from leaklint.libraries.dispatch import Libraries
 from leaklint.libraries.io.storage import names_written
 from leaklint.project.configs.files import Problem
 from leaklint.project.project import Project
-from leaklint.rules.evaluation import Conditional, Marker, check
-from leaklint.rules.registry import RULES
+from leaklint.rules.evaluation import Marker, check
+from leaklint.run.result import ProgramResult, not_analysed
 from leaklint.settings import absolute
 from leaklint.settings.declarations import Declarations
 from leaklint.source.disk import shown
 from leaklint.source.parsing import SourceFile
 
 
-@dataclass(frozen=True)
-class Analysis:
-    findings: tuple[Finding, ...] = ()
-    called: frozenset[FunctionPlace] = frozenset()
-    """The functions that this program really calls."""
-    if_uncalled: tuple[tuple[FunctionPlace, Finding], ...] = ()
-    """Findings that hold only if no program calls the function."""
-    judged: Sequence[Conditional[Judgement]] = ()
-    written: list[str] | None = None
-    """The base names of the files that it writes, or None if its analysis was incomplete."""
-    tests_skipped: int = 0
-    settings: Sequence[str] = ()
-    graph: Graph | None = None
-
-
 def analyse(
     source: SourceFile, project: Project, declarations: Declarations, mark: Marker
-) -> Analysis:
+) -> tuple[ProgramResult, Graph | None]:
     if not source.cells:
-        return Analysis()
+        return ProgramResult(), None
     with deep_recursion():
         libraries = Libraries(declarations)
         # A widened loop mixes its items, so what is found after one must be found without it too.
@@ -69,8 +54,8 @@ def analyse(
             " so not every split is named"
         )
     sure = [finding for finding, function in found if function is None]
-    return Analysis(
-        (
+    result = ProgramResult(
+        findings=(
             *sure,
             *_blind_spots(interp),
             *map(_refusal, sorted(interp.refused)),
@@ -79,14 +64,18 @@ def analyse(
                 for site, reason in unfinished.items()
             ),
         ),
-        frozenset(each.identity for each in interp.called.values() if isinstance(each, Function)),
-        tuple((function, finding) for finding, function in found if function is not None),
-        judged,
-        None if interp.unfinished else names_written(interp),
-        interp.tests_skipped,
-        sorted(interp.settings_used.union(each.path for each in interp.refused)),
-        interp.graph,
+        called=frozenset(
+            each.identity for each in interp.called.values() if isinstance(each, Function)
+        ),
+        if_uncalled=tuple(
+            (function, finding) for finding, function in found if function is not None
+        ),
+        judged=judged,
+        written=None if interp.unfinished else names_written(interp),
+        tests_skipped=interp.tests_skipped,
+        settings=sorted(interp.settings_used.union(each.path for each in interp.refused)),
     )
+    return result, interp.graph
 
 
 def explore(source: SourceFile, project: Project, declarations: Declarations) -> Graph:
@@ -133,27 +122,15 @@ def _blind_spots(interp: Interpreter) -> Iterator[Finding]:
 
 
 def _refusal(problem: Problem) -> Finding:
-    rule, line = RULES[NOT_ANALYSED], problem.line
-    return Finding(
-        path=shown(problem.path),
-        line=line,
-        end_line=line,
-        call_lines=(line, line),
-        rule=rule.code,
-        name=rule.name,
-        level="warning",
-        message=f"this file was not read in full: {problem.reason}",
+    return replace(
+        not_analysed(problem.path, f"this file was not read in full: {problem.reason}"),
+        line=problem.line,
+        end_line=problem.line,
+        call_lines=(problem.line, problem.line),
         remedy="Until it can be read, the paths and the stages that it names are not followed.",
     )
 
 
 def _not_analysed(site: Site, message: str) -> Finding:
-    rule = RULES[NOT_ANALYSED]
-    return Finding(
-        **site.span().fields(),
-        rule=rule.code,
-        name=rule.name,
-        level="warning",
-        message=message,
-        call_lines=site.lines(),
-    )
+    finding = not_analysed(str(site.cell.path), message)
+    return replace(finding, **site.span().fields(), call_lines=site.lines())

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from leaklint.findings import Assumption, Finding, Judgement, Route, TraceStep
 from leaklint.project.index import IndexEntry
 from leaklint.project.project import Answers, Project
-from leaklint.run.checker import ProgramResult
+from leaklint.run.result import ProgramResult
 from leaklint.run.stores import Store
 from leaklint.source.disk import digest_of
 

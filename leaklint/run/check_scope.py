@@ -9,7 +9,7 @@ from leaklint import limits
 from leaklint.findings import Finding
 from leaklint.project.configs.files import is_settings
 from leaklint.project.project import Project
-from leaklint.run.checker import not_analysed
+from leaklint.run.result import not_analysed
 from leaklint.source.disk import shown
 
 
@@ -92,4 +92,4 @@ class CheckScope:
                 f" at the limit of {limits.PROJECT_FOLDERS:,} folders"
             )
             remedy = "List the folders that hold data in .gitignore."
-            self.warnings.append(replace(not_analysed(paths[0], message, "warning"), remedy=remedy))
+            self.warnings.append(replace(not_analysed(paths[0], message), remedy=remedy))

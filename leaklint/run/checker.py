@@ -3,54 +3,30 @@
 import gc
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from leaklint.errors import SettingsError
-from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement, Level, TraceStep
+from leaklint.findings import Finding, Level, TraceStep
 from leaklint.project.project import Answers, Project
-from leaklint.rules.registry import RULES
+from leaklint.run.result import ProgramResult, not_analysed
 from leaklint.settings import Settings
 from leaklint.settings.declarations import Declarations
 from leaklint.settings.finder import SettingsFinder
-from leaklint.source.disk import shown
 
 if TYPE_CHECKING:
     from leaklint.dataflow.graph import Graph
     from leaklint.rules.evaluation import Marker
-    from leaklint.run.analysis import Analysis
     from leaklint.source.parsing import Problem, SourceFile
-
-
-@dataclass(frozen=True)
-class ProgramResult:
-    """The result of analysing one file as a program."""
-
-    findings: tuple[Finding, ...] = ()
-    """Leaks, and an LK000 for each exhausted budget."""
-    unread: tuple[Finding, ...] = ()
-    """The files and cells that could not be read."""
-    called: frozenset[FunctionPlace] = frozenset()
-    if_uncalled: tuple[tuple[FunctionPlace, Finding], ...] = ()
-    answers: Answers = field(default_factory=dict)
-    """All that the result depends on, besides the settings."""
-    written: Collection[str] | None = None
-    """The base names of the files that it writes, or None if its analysis was incomplete."""
-    fault: str | None = None
-    judged: Sequence[tuple[Judgement, FunctionPlace | None]] = ()
-    """Each with the function that nothing may call if it is to count."""
-    tests_skipped: int = 0
-    settings: Sequence[str] = ()
-    """The settings files that it reads, and those that declare its stages."""
 
 
 class Checker:
     """Call it with a path. A pickled copy does the same in another process."""
 
-    on_graph: "Callable[[str, Analysis], None] | None" = None
+    on_graph: "Callable[[str, ProgramResult, Graph], None] | None" = None
 
     def __init__(
         self,
@@ -93,7 +69,7 @@ class Checker:
                 gc.collect(1)  # The graph is garbage now, and still in the processor's cache.
                 return result
         except Exception as error:
-            return faulted(path, _cause(error))
+            return faulted(path, f"{type(error).__name__}: {error} ({_where(error)})")
 
     def explore(self, path: str) -> "Graph":
         from leaklint.run.analysis import explore
@@ -121,24 +97,12 @@ class Checker:
                 return ProgramResult(unread=tuple(unread), answers=answers)
             from leaklint.run.analysis import analyse
 
-            analysis = analyse(source, self.project, declarations, self._marker)
-            if self.on_graph is not None:
-                self.on_graph(path, analysis)
+            result, graph = analyse(source, self.project, declarations, self._marker)
+            if self.on_graph is not None and graph is not None:
+                self.on_graph(path, result, graph)
             others = [q[1] for q in answers if q[0] == "load" and q[1] != path]
             unread += (finding for other in others for finding in self._unread(other, answers))
-        called, written = analysis.called, analysis.written
-        return ProgramResult(
-            analysis.findings,
-            tuple(unread),
-            called,
-            analysis.if_uncalled,
-            answers,
-            written,
-            None,
-            analysis.judged,
-            analysis.tests_skipped,
-            analysis.settings,
-        )
+        return replace(result, unread=tuple(unread), answers=answers)
 
     def _unread(self, path: str, answers: Answers) -> list[Finding]:
         """The problems of a file that the program imports, or that may write its data."""
@@ -159,15 +123,6 @@ def faulted(path: str, cause: str) -> ProgramResult:
     message = f"leaklint failed on this file: {cause}"
     finding = not_analysed(path, message, "error")
     return ProgramResult(unread=(finding,), fault=f"{finding.path}: {cause}")
-
-
-def _cause(error: Exception) -> str:
-    return f"{type(error).__name__}: {error} ({_where(error)})"
-
-
-def not_analysed(path: str, message: str, level: Level) -> Finding:
-    rule = RULES[NOT_ANALYSED]
-    return Finding(path=shown(path), rule=rule.code, name=rule.name, level=level, message=message)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from dataclasses import replace
 from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Judgement
 from leaklint.rules.registry import RULES
 from leaklint.run.check_scope import CheckScope
-from leaklint.run.checker import ProgramResult
+from leaklint.run.result import ProgramResult
 from leaklint.source.disk import shown
 
 

@@ -1,11 +1,24 @@
-"""The result of a run, ready for any output format."""
+"""The result of one program, and that of a run, ready for any output format."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from leaklint.findings import VERDICTS, Finding, Judgement, Place, Span, Verdict
+from leaklint.findings import (
+    NOT_ANALYSED,
+    VERDICTS,
+    Finding,
+    FunctionPlace,
+    Judgement,
+    Level,
+    Place,
+    Span,
+    Verdict,
+)
+from leaklint.project.project import Answers
+from leaklint.rules.registry import RULES
+from leaklint.source.disk import shown
 
 Reason = Literal["settings", "comment", "baseline", "transductive"]
 """Why a finding is not shown."""
@@ -17,6 +30,35 @@ class Notice(Span):
 
     kind: Literal["invalid-comment", "unused-ignore"]
     message: str
+
+
+@dataclass(frozen=True)
+class ProgramResult:
+    """The result of analysing one file as a program."""
+
+    findings: tuple[Finding, ...] = ()
+    """Leaks, and an LK000 for each exhausted budget."""
+    unread: tuple[Finding, ...] = ()
+    """The files and cells that could not be read."""
+    called: frozenset[FunctionPlace] = frozenset()
+    """The functions that this program really calls."""
+    if_uncalled: tuple[tuple[FunctionPlace, Finding], ...] = ()
+    """Findings that hold only if no program calls the function."""
+    answers: Answers = field(default_factory=dict)
+    """All that the result depends on, besides the settings."""
+    written: Collection[str] | None = None
+    """The base names of the files that it writes, or None if its analysis was incomplete."""
+    fault: str | None = None
+    judged: Sequence[tuple[Judgement, FunctionPlace | None]] = ()
+    """Each with the function that nothing may call if it is to count."""
+    tests_skipped: int = 0
+    settings: Sequence[str] = ()
+    """The settings files that it reads, and those that declare its stages."""
+
+
+def not_analysed(path: str, message: str, level: Level = "warning") -> Finding:
+    rule = RULES[NOT_ANALYSED]
+    return Finding(path=shown(path), rule=rule.code, name=rule.name, level=level, message=message)
 
 
 class JudgedSplit(NamedTuple):

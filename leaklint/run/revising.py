@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Place, TraceStep
 from leaklint.project.project import Answers
-from leaklint.run.checker import ProgramResult
+from leaklint.run.result import ProgramResult
 from leaklint.source.disk import shown
 from leaklint.source.revisions import Revision
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from leaklint.findings import Finding, Judgement
 from leaklint.run.cache import Cache
 from leaklint.run.check_scope import CheckScope, possible_users
-from leaklint.run.checker import Checker, ProgramResult, faulted, fewer_collections
+from leaklint.run.checker import Checker, faulted, fewer_collections
 from leaklint.run.merging import combine, guesses, judged, merge
+from leaklint.run.result import ProgramResult
 from leaklint.run.stores import Store
 from leaklint.settings.declarations import Declarations
 from leaklint.settings.finder import SettingsFinder

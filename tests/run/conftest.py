@@ -8,6 +8,7 @@ import pytest
 from leaklint.findings import Finding, TraceStep
 from leaklint.fix.marking import mark
 from leaklint.project.discovery import discover
+from leaklint.run.result import ProgramResult
 from leaklint.run.runner import run
 from leaklint.run.stores import FolderStore
 from leaklint.settings.declarations import Declarations
@@ -66,15 +67,12 @@ def analysed(monkeypatch):
             for second, cut, _ in made
             if (first, second) == ("learn", "split")
         ]
-        return SimpleNamespace(
+        result = ProgramResult(
             findings=tuple(finding for owner, finding in leaks if not owner),
             called=frozenset(owner for name, _, owner in made if name == "call"),
             if_uncalled=tuple((owner, finding) for owner, finding in leaks if owner),
-            written=None,
-            settings=(),
-            judged=(),
-            tests_skipped=0,
         )
+        return result, None
 
     monkeypatch.setitem(sys.modules, "leaklint.run.analysis", SimpleNamespace(analyse=analyse))
     monkeypatch.setattr("leaklint.project.relevance.may_hold_rows_out", has_code)

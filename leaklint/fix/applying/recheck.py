@@ -19,8 +19,9 @@ from leaklint.project.index import IndexEntry
 from leaklint.rules.evaluation import check
 from leaklint.run.analysis import deep_recursion
 from leaklint.run.check_scope import CheckScope
-from leaklint.run.checker import Checker, ProgramResult
+from leaklint.run.checker import Checker
 from leaklint.run.merging import combine, merge
+from leaklint.run.result import ProgramResult
 from leaklint.settings import Settings
 from leaklint.settings.finder import SettingsFinder
 from leaklint.source.disk import shown

@@ -68,8 +68,9 @@ class _Mover:
         return path, number or 0, line, column
 
     def _finding(self, finding: Finding) -> Finding:
-        if finding.rule == NOT_ANALYSED and finding.path == self._shown:
-            raise KeyError(finding.line)  # It may span a block, whose end is not compared.
+        paths = {each.path for each in (finding, *finding.trace)}
+        if finding.rule == NOT_ANALYSED and self._shown in paths:
+            raise KeyError(finding.line)  # Its span may be a whole block, or from a text search.
         return replace(self._span(finding), trace=tuple(map(self._span, finding.trace)))
 
     def _span(self, span: _Spanning) -> _Spanning:

@@ -86,11 +86,9 @@ CALLS_WITH_LEARNED = 100
 """The further ones, if they are given something that was changed by a statistic."""
 SMALL_PROGRAM_FUEL = 3_000
 """A program that spends less is analysed with no call deferred."""
-FUEL_BEFORE_WIDENING = 1_000
+FUEL_BEFORE_FEWER_REPEATS = 1_000
 REPEATS_FUEL = 150
-"""Once a program has passed the first, and a loop's repeats the second, that loop is widened."""
-UNROLLED_FUEL = 50
-"""A loop whose iterations cost less, on average, is unrolled all the same."""
+"""Once a program has passed the first, and a loop's repeats the second, that loop runs once."""
 CALLS_BEFORE_REUSE = 12
 FUEL_BEFORE_REUSE = 3_000
 """Once a statement has passed both, calls of a function with similar arguments share a result."""

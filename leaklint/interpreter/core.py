@@ -28,7 +28,6 @@ from leaklint.errors import LimitError
 from leaklint.interpreter.allowance import Allowance, DeferredCall
 from leaklint.interpreter.context import Context
 from leaklint.interpreter.heap import Heap, State, tick
-from leaklint.interpreter.repeats import Repeats
 from leaklint.interpreter.scope import Scope
 from leaklint.interpreter.values.base import (
     Call,
@@ -113,9 +112,8 @@ class Interpreter:
         self.fuel_in_full = 0
         """No call is deferred until this much fuel has been used."""
         self.call_caches: dict[ast.AST, CallCache] = {}
-        self.repeats: dict[ast.AST, Repeats] = defaultdict(Repeats)
-        self.may_widen_early = self.widened_early = False
-        """Whether a costly loop may be cut short, and whether one was. That can invent a leak."""
+        self.repeats: dict[ast.AST, int] = defaultdict(int)
+        """The fuel that each loop has spent on iterations after its first."""
         self.unfinished: dict[Site, str] = {}
         """The statements that were abandoned at a limit, and why."""
         self.tests_skipped = 0

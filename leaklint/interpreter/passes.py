@@ -27,13 +27,10 @@ def interpret(
     project: Project,
     cells: list[Cell],
     kind: type[AnyInterpreter],
-    *,
-    may_widen_early: bool = False,
 ) -> AnyInterpreter:
     def one_pass(needed: set[Place], fuel_in_full: int) -> AnyInterpreter:
         interp = kind(libraries.afresh(), project, cells[0])
         interp.needed, interp.fuel_in_full = needed, fuel_in_full
-        interp.may_widen_early = may_widen_early
         programs.run_top_level(interp, cells)
         programs.keep(interp, interp.scope.values())
         run_uncalled(interp)

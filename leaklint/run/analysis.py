@@ -36,15 +36,8 @@ def analyse(
     if not source.cells:
         return ProgramResult(), None
     with deep_recursion():
-        libraries = Libraries(declarations)
-        # A widened loop mixes its items, so what is found after one must be found without it too.
-        for may_widen in (True, False):
-            interp = interpret(
-                libraries, project, source.cells, Interpreter, may_widen_early=may_widen
-            )
-            found, judged, has_every_path = check(interp.graph, declarations, mark)
-            if not (found and interp.widened_early):
-                break
+        interp = interpret(Libraries(declarations), project, source.cells, Interpreter)
+        found, judged, has_every_path = check(interp.graph, declarations, mark)
     found = [(_with_indirect_files(interp, finding), function) for finding, function in found]
     # Losing precision matters only in a program that splits or models.
     unfinished = (interp.widened if judged or interp.graph.all(Train) else {}) | interp.unfinished

@@ -1,4 +1,4 @@
-"""Shortcuts never change the findings: shared results, widened loops, no analysis without ML."""
+"""Shortcuts never change the findings: shared results, fewer repeats, no analysis without ML."""
 
 import sys
 from itertools import islice
@@ -8,7 +8,7 @@ import pytest
 
 from leaklint import limits
 from leaklint.interpreter import reuse
-from leaklint.interpreter.repeats import Repeats
+from leaklint.interpreter.core import Interpreter
 from leaklint.project import relevance
 from tests.cases.reader import all_cases
 
@@ -96,12 +96,6 @@ def without_shortcuts(files):
 def with_shortcuts(files):
     """The findings, and the shortcuts that were taken."""
     taken = set()
-    add = Repeats.add
-
-    def counted(repeats, *fuel):
-        add(repeats, *fuel)
-        taken.update(["widening"] * repeats.is_spent)
-
     likeness, may_hold_rows_out = reuse._likeness, relevance.may_hold_rows_out
 
     def compared(value):
@@ -115,7 +109,6 @@ def with_shortcuts(files):
 
     with (
         patch.object(reuse, "_likeness", compared),
-        patch.object(Repeats, "add", counted),
         patch.object(relevance, "may_hold_rows_out", judged),
     ):
         return lint(files), taken
@@ -193,10 +186,27 @@ LOOPS = {
 @pytest.mark.parametrize("name", LOOPS)
 def test_a_costly_loop_gives_the_same_findings(name):
     header, body, after, rules = LOOPS[name]
-    before = "pass\n" * limits.FUEL_BEFORE_WIDENING + "last = X\n"
+    before = "pass\n" * limits.FUEL_BEFORE_FEWER_REPEATS + "last = X\n"
     work = "    pass\n" * (limits.REPEATS_FUEL + 1)
     files = {"case.py": f"{IMPORTS}{before}{header}:\n{work}    {body}\n{after}\n"}
-    findings, taken = with_shortcuts(files)
+    findings = lint(files)
     assert [finding.rule for finding in findings] == rules
     assert places(findings) == places(without_shortcuts(files))
-    assert "widening" in taken or not rules
+
+
+@pytest.mark.parametrize(("statistic", "rules"), [("x.mean()", ["LK004"]), ("1", [])])
+def test_a_costly_loop_is_repeated_less_when_it_is_reached_again(statistic, rules):
+    work = "        pass\n" * (limits.REPEATS_FUEL + 1)
+    step = (
+        f"def step(x, n=0):\n    for _ in unknown():\n{work}        x, n = x - {statistic}, [n]\n"
+    )
+    before = "pass\n" * limits.FUEL_BEFORE_FEWER_REPEATS
+    files = {"case.py": f"{IMPORTS}{before}{step}    return x\nstep(df)\nX = step(X)\n{MODEL}"}
+    spent = []
+    for run in (lint, without_shortcuts):
+        with patch.object(
+            Interpreter, "spend", autospec=True, side_effect=Interpreter.spend
+        ) as spend:
+            assert [finding.rule for finding in run(files)] == rules
+        spent.append(sum(each.args[1] for each in spend.call_args_list))
+    assert spent[0] < spent[1] - limits.REPEATS_FUEL

@@ -8,20 +8,17 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from leaklint import limits
-from leaklint.dataflow.roles import purpose_of_flag
 from leaklint.dataflow.rows import SymbolicInt, now
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.context import Exits, OpenLoop
 from leaklint.interpreter.execution import assignment
 from leaklint.interpreter.execution.control import Block, branch
-from leaklint.interpreter.repeats import Repeats
 from leaklint.interpreter.scope import Scope
 from leaklint.interpreter.values.base import (
     Condition,
     Const,
     Items,
     Opaque,
-    Unknown,
     Value,
     constant,
     is_number,
@@ -54,36 +51,23 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
             )
         return continues.arrive(interp, body())
 
-    repeats = interp.repeats[target or interp.syntax]
+    which = target or interp.syntax
     known, rest = items.known, items.rest
     if len(known) > 1 and context.unrolled * len(known) > _most_iterations(interp, known):
         known, rest = (), interp.any_of(items.all)
     context.unrolled *= len(known) or 1
     alive = True
-    for number, item in enumerate(known):
-        if repeats.is_too_long and _only_settings(known[number:]):
-            rest, interp.widened_early = interp.any_of(items.all[number:]), True
-            break
-        if not (alive := _metered(interp, partial(iteration, item), repeats, again=number > 0)):
-            break
+    for item in known:
+        alive = alive and iteration(item)
     if alive and rest is not None:
         context.open_loop = OpenLoop(breaks.mark.time, len(context.conditions))
         # A jump out of the summary iteration does not end the other iterations.
         with interp.for_each(rest):
-            if _to_fixed_point(interp, partial(iteration, rest), repeats) > 1:
+            if _to_fixed_point(interp, partial(iteration, rest), which) > 1:
                 _try_next_fold(interp, rest, iteration, breaks)
     context.loop, context.open_loop, context.loop_began, context.unrolled = outer
     context.nodes_before_loop = before
     return breaks.arrive(interp, alive)
-
-
-def _metered(interp: Interpreter, iteration: Block, repeats: Repeats, *, again: bool) -> bool:
-    before, kept = interp.fuel_used, len(interp.graph.kept)
-    alive = iteration()
-    repeats.writes_data |= len(interp.graph.kept) > kept
-    if again and interp.may_widen_early:
-        repeats.add(interp.fuel_used - before, interp.spent + interp.fuel_used)
-    return alive
 
 
 def _most_iterations(interp: Interpreter, items: Sequence[Value]) -> int:
@@ -93,32 +77,23 @@ def _most_iterations(interp: Interpreter, items: Sequence[Value]) -> int:
     return limits.UNROLLED_ITEMS if interp.context.unrolled == 1 else limits.UNROLLED_NESTED_ITEMS
 
 
-def _only_settings(items: Sequence[Value]) -> bool:
-    """Whether several items differ only in names and numbers, none of which tells a purpose."""
-
-    def is_setting(value: Value) -> bool:
-        if type(value) is Const:
-            return purpose_of_flag("", value.value) is None
-        return all(map(is_setting, value.inner())) if value.is_container else type(value) is Unknown
-
-    return len(items) > 1 and all(map(is_setting, items))
-
-
-def _to_fixed_point(interp: Interpreter, iteration: Block, repeats: Repeats) -> int:
+def _to_fixed_point(interp: Interpreter, iteration: Block, which: ast.AST) -> int:
     """Iterate until nothing changes that a later iteration could read, and return the count.
 
     Loops inside a repeat run once, so nested loops cost no more than the square of their depth.
+    So does a loop whose repeats have already cost much, since calls multiply them as well.
     """
     repeating = interp.context.repeating
     iterations = 0
     while iterations < (1 if repeating else limits.FIXED_POINT_ITERATIONS):
         iterations += 1
-        mark = interp.heap.mark()
-        alive = _metered(interp, iteration, repeats, again=iterations > 1)
+        mark, before = interp.heap.mark(), interp.fuel_used
+        alive = iteration()
+        interp.repeats[which] += interp.fuel_used - before if iterations > 1 else 0
         if not alive or interp.heap.settled(mark):
             break
-        if repeats.is_spent:
-            interp.widened_early |= not repeating
+        is_costly = interp.spent + interp.fuel_used > limits.FUEL_BEFORE_FEWER_REPEATS
+        if is_costly and interp.repeats[which] > limits.REPEATS_FUEL:
             break
         interp.context.repeating = True
     interp.context.repeating = repeating

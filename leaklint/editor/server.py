@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from threading import Event
+from time import monotonic
 from typing import Any, TypeVar
 
 from lsprotocol import types as lsp
@@ -45,6 +46,8 @@ class Server(LanguageServer):
         self._settled: dict[Path, File] = {}
         self._waiting: dict[Path, None] = {}
         """The files to check, the most urgent last."""
+        self._seconds: dict[Path, float] = {}
+        """What each file's last check took."""
         self._results: dict[Path, Result] = {}
         self._published: dict[str, lsp.PublishDiagnosticsParams] = {}
 
@@ -83,12 +86,19 @@ class Server(LanguageServer):
         def settled(typed: dict[Path, File]) -> dict[Path, File]:
             return {path: file.settled(self._settled.get(path)) for path, file in typed.items()}
 
-        parsing = self._in_worker(settled, self._typed)
-        self._settled, _ = await asyncio.gather(parsing, asyncio.sleep(DEBOUNCE_SECONDS))
+        due = monotonic() + DEBOUNCE_SECONDS
+        self._settled = await self._in_worker(settled, self._typed)
         while self._waiting:
             path, _ = self._waiting.popitem()
             marking = Marking(self._settled, self.workspace.position_codec, self._memory)
-            self._results[path] = await self._in_worker(marking.check, path, self._stale)
+            # A check that fits in the pause can start at once, since it cannot hold up the next.
+            if self._seconds.get(path, DEBOUNCE_SECONDS) >= DEBOUNCE_SECONDS:
+                await asyncio.sleep(due - monotonic())
+            start = monotonic()
+            result = await self._in_worker(marking.check, path, self._stale)
+            self._seconds[path] = monotonic() - start
+            await asyncio.sleep(due - monotonic())
+            self._results[path] = result
             self._publish()
 
     def _in_worker(self, function: Callable[..., _T], *arguments: object) -> asyncio.Future[_T]:

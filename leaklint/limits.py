@@ -67,6 +67,8 @@ NAMESPACE_DEPTH = 3
 STATEMENT_FUEL = 200_000
 """For one top-level statement, or one uncalled function."""
 PROGRAM_FUEL = 1_000_000
+NEEDED_FUEL = 50_000
+"""For one that is run again with no call deferred. Past it, the earlier result stands."""
 ESTIMATOR_CALL_FUEL = 10
 """What one call of an estimator inside another costs."""
 CALL_DEPTH = 500

@@ -8,6 +8,7 @@ from leaklint import limits
 from leaklint.dataflow.events import Learn, Predict, Split, Train
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import Node
+from leaklint.dataflow.site import Site
 from leaklint.findings import Place
 from leaklint.interpreter import programs
 from leaklint.interpreter.core import Interpreter
@@ -43,21 +44,26 @@ def interpret(
         and any(map(interp.graph.all, (Learn, Train, Split)))
     ):
         # It may leak, so take no shortcut.
-        interp = one_pass(_overdue(interp), limits.SMALL_PROGRAM_FUEL)
+        interp = one_pass(set(), limits.SMALL_PROGRAM_FUEL)
     while overdue := _overdue(interp):
-        interp = one_pass(interp.needed | overdue, interp.fuel_in_full)
+        again = one_pass(interp.needed.union(overdue), interp.fuel_in_full)
+        if not overdue.keys().isdisjoint(unit.span().place for unit in again.unfinished):
+            reason = f"its calls in other files take more than {limits.NEEDED_FUEL:,} steps"
+            interp.unfinished = dict.fromkeys(overdue.values(), reason) | interp.unfinished
+            break
+        interp = again
     return interp
 
 
-def _overdue(interp: Interpreter) -> set[Place]:
+def _overdue(interp: Interpreter) -> dict[Place, Site]:
     """The units with a deferred call that took or gave something which was split or modelled."""
     modelled = _modelled(interp.graph) if interp.deferred else set()
     if not modelled:
-        return set()
+        return {}
     values = {value for each in interp.deferred for value in each.values}
     telling = {v for v in values if any(modelled.intersection(t.nodes) for t in tables_held(v))}
-    units = {each.within for each in interp.deferred if not telling.isdisjoint(each.values)}
-    return {unit.span().place for unit in units}
+    units = [each.within for each in interp.deferred if not telling.isdisjoint(each.values)]
+    return {unit.span().place: unit for unit in dict.fromkeys(units)}
 
 
 def _modelled(graph: Graph) -> set[Node]:

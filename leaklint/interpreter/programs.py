@@ -108,9 +108,10 @@ def bounded(interp: Interpreter, site: Site, work: Callable[[], object]) -> None
     if interp.spent > limits.PROGRAM_FUEL:
         return
     interp.cell, interp.syntax = interp.unit = site
-    interp.fuel_used = 0
-    interp.fuel = min(limits.STATEMENT_FUEL, limits.PROGRAM_FUEL - interp.spent)
     interp.is_needed = bool(interp.needed) and site.span().place in interp.needed
+    most = limits.NEEDED_FUEL if interp.is_needed else limits.STATEMENT_FUEL
+    interp.fuel_used = 0
+    interp.fuel = min(most, limits.PROGRAM_FUEL - interp.spent)
     interp.heap.begin_statement()
     scope = interp.scope
     try:

@@ -145,6 +145,15 @@ def test_a_subclass_is_tried_with_the_inherited_methods_that_reach_it(statistic,
     assert {each.name for each in entry.tried} == {"run"}
 
 
+@patch.object(limits, "SMALL_PROGRAM_FUEL", 0)
+def test_a_call_that_matters_and_costs_too_much_is_named():
+    with patch.object(limits, "NEEDED_FUEL", 10):
+        (finding,) = lint(past_the_allowance("a result", "X.mean()"))
+    assert (finding.rule, finding.level, finding.path) == ("LK000", "warning", "entry.py")
+    assert finding.source.startswith("def unused")
+    assert "its calls in other files take more than 10 steps" in finding.message
+
+
 def test_modules_that_all_import_all_names_of_one_another():
     stars = "".join(f"from part{n} import *\n" for n in range(30))
     files = {f"part{n}.py": stars for n in range(30)}

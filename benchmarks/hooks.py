@@ -11,18 +11,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import click
-from measuring import FLOOR, Command, compile_bytecode, cost_of, leaklint
+from measuring import FLOOR, Command, compile_bytecode, cost_of, folders_argument, leaklint
 
 EDITS = {"comment": "# A note.", "statement": "print('Here.')"}
 
 
 @click.command()
-@click.argument(
-    "folders",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
+@folders_argument
 @click.option("--files", type=click.IntRange(min=1), default=20, show_default=True)
 def main(folders: tuple[Path, ...], files: int) -> None:
     """Add a line to random scripts in a copy of each folder, and check each from a warm cache."""

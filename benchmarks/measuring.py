@@ -19,6 +19,13 @@ LEAKLINT = str(Path(sysconfig.get_path("scripts"), "leaklint"))
 FLOOR = str(Path(__file__).with_name("floor.py").absolute())
 _MEMORY_UNIT = 1 if sys.platform == "darwin" else 1024
 
+folders_argument = click.argument(
+    "folders",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
+
 
 class Command(NamedTuple):
     arguments: Sequence[str]

@@ -4,16 +4,11 @@ import sys
 from pathlib import Path
 
 import click
-from measuring import FLOOR, Command, compile_bytecode, leaklint, side_by_side
+from measuring import FLOOR, Command, compile_bytecode, folders_argument, leaklint, side_by_side
 
 
 @click.command()
-@click.argument(
-    "folders",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-)
+@folders_argument
 @click.option("--repeat", type=click.IntRange(min=1), default=1, show_default=True)
 def main(folders: tuple[Path, ...], repeat: int) -> None:
     """Compare the CPU time of an uncached check of each folder with that of parsing it."""

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 class DeferredCall(NamedTuple):
     """A call that was treated as unknown code. `passes` tells whether that was harmless."""
 
-    function: Function
     values: list[Value]
     """Its arguments and its result."""
     within: Site

@@ -83,19 +83,19 @@ class Function(Value):
         interp = call.interp
         if interp.context.allowance and not interp.context.allowance.admit(call, self):
             result = interp.libraries.unknown_call(call, NONE)
-            interp.deferred.append(DeferredCall(self, [*call.values, result], interp.unit))
+            interp.deferred.append(DeferredCall([*call.values, result], interp.unit))
             return result
         interp.called[self.syntax] = self
         if (cache := interp.call_caches.get(self.syntax)) is None:
             cache = interp.call_caches[self.syntax] = CallCache()
             interp.project.note_function(self.identity)
         if cache.only_raises and self._only_reports(call):
-            return _raised(interp)
+            return raised(interp)
         if cache.active >= limits.RECURSIVE_CALLS:
             return interp.libraries.unknown_call(call, self)
         result = cache.result(call, self.scope, lambda: self._run(call, cache))
         if cache.only_raises:
-            return _raised(interp)
+            return raised(interp)
         return not_none(result) if call.optional is None else result
 
     def _only_reports(self, call: Call) -> bool:
@@ -279,7 +279,8 @@ def _exits(node: FunctionNode) -> bool:
     return False
 
 
-def _raised(interp: Interpreter) -> Value:
+def raised(interp: Interpreter) -> Value:
+    """Jump to the enclosing handlers, if there are any."""
     if interp.context.handlers is not None:
         interp.context.handlers.take(interp)
     return NEVER

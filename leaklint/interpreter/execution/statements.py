@@ -100,8 +100,7 @@ def _jump(interp: Interpreter, node: ast.Break | ast.Continue) -> bool:
 
 
 def _raise(interp: Interpreter, node: ast.Raise) -> bool:
-    if interp.context.handlers is not None:
-        interp.context.handlers.take(interp)
+    functions.raised(interp)
     return False
 
 

@@ -103,7 +103,8 @@ UNROLLED_ITEMS = 100
 UNROLLED_NESTED_ITEMS = 24
 UNROLLED_NUMBERS = 6
 UNROLLED_RANGE = 3
-"""Iterations that are unrolled: over a known list, in nested loops, over numbers and a `range`."""
+"""Iterations that are unrolled: over a known list, in nested loops that are not over tables, over
+numbers and over a `range`."""
 FIXED_POINT_ITERATIONS = 3
 LISTED_RANGE = 64
 """The length up to which `list(range(n))` holds each number."""

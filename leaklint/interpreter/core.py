@@ -39,7 +39,7 @@ from leaklint.interpreter.values.base import (
     Value,
     opaque,
 )
-from leaklint.interpreter.values.contents import parts, tables_held, tables_in
+from leaklint.interpreter.values.contents import holds_whole_table, parts, tables_held, tables_in
 from leaklint.interpreter.values.data import Data, source
 from leaklint.interpreter.values.join import join, join_entries, join_items
 from leaklint.interpreter.values.mappings import Map
@@ -329,8 +329,17 @@ class Interpreter:
         return function.call(Call(self, list(args)))
 
     def any_of(self, values: Sequence[Value]) -> Value:
-        """Join the items of a collection into one summary item."""
+        """Join the items of a collection into one summary item, which has the rows of all."""
         return values[0] if len(values) == 1 else join(self, [(value, None) for value in values])
+
+    def pick(self, values: Sequence[Value], place: Term = None) -> Value:
+        """The item at an unknown place. Equal places pick the same item of every collection.
+
+        Joining the rows of several splits would put each one's test rows among the training rows.
+        """
+        if len(values) == 1 or not any(map(holds_whole_table, values)):
+            return self.any_of(values)
+        return self.one_of(values, None if place is None else self.branch_on(("place", place)))
 
     def one_of(self, values: Sequence[Value], branch: Branch | None = None) -> Value:
         """Join alternative values, each under its own outcome of a branch."""

@@ -99,9 +99,7 @@ def reordered(interp: Interpreter, items: Items) -> Items:
     )
     if all(type(item) is Const for item in items.known):
         return items._replace(rest=rest, exact=False)
-    return Items(
-        rest=interp.any_of([*items.known, *([rest] if rest else [])]), history=items.history
-    )
+    return Items(rest=interp.pick([*items.known, *([rest] if rest else [])]), history=items.history)
 
 
 def map_method(call: Call, mapping: Map, name: str) -> Value:

@@ -23,7 +23,7 @@ from leaklint.interpreter.values.base import (
     constant,
     is_number,
 )
-from leaklint.interpreter.values.contents import map_tables
+from leaklint.interpreter.values.contents import holds_whole_table, map_tables
 from leaklint.interpreter.values.numbers import counter
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
     which = target or interp.syntax
     known, rest = items.known, items.rest
     if len(known) > 1 and context.unrolled * len(known) > _most_iterations(interp, known):
-        known, rest = (), interp.any_of(items.all)
+        known, rest = (), interp.pick(items.all)
     context.unrolled *= len(known) or 1
     alive = True
     for item in known:
@@ -74,7 +74,9 @@ def _most_iterations(interp: Interpreter, items: Sequence[Value]) -> int:
     """The unrolling limit. It is lower for numbers, which are mostly just hyperparameters."""
     if all(is_number(constant(item)) for item in items):
         return limits.UNROLLED_NUMBERS
-    return limits.UNROLLED_ITEMS if interp.context.unrolled == 1 else limits.UNROLLED_NESTED_ITEMS
+    # A change to the summary of several tables would reach none of them.
+    is_needed = interp.context.unrolled == 1 or any(map(holds_whole_table, items))
+    return limits.UNROLLED_ITEMS if is_needed else limits.UNROLLED_NESTED_ITEMS
 
 
 def _to_fixed_point(interp: Interpreter, iteration: Block, which: ast.AST) -> int:

@@ -123,9 +123,9 @@ def _zip(call: Call) -> Value:
     lengths = [len(items.known) for items in lists if items.rest is None]
     history = merge_history(interp, *[items.history for items in lists])
     if not lengths:
-        return Seq(
-            Items(rest=tuple_of(interp.any_of(items.all) for items in lists), history=history)
-        )
+        place = object()
+        row = tuple_of(interp.pick(items.all, place) for items in lists)
+        return Seq(Items(rest=row, history=history))
     places = (
         tuple_of(items.all[min(n, len(items.all) - 1)] for items in lists)
         for n in range(min(lengths))
@@ -136,7 +136,7 @@ def _zip(call: Call) -> Value:
 @handles("itertools.product")
 def _product(call: Call) -> Value:
     lists = [value.items(call.interp).all or (Unknown(),) for value in call.args]
-    return Seq(Items(rest=tuple_of(map(call.interp.any_of, lists))))
+    return Seq(Items(rest=tuple_of(map(call.interp.pick, lists))))
 
 
 @handles("itertools.chain")
@@ -194,7 +194,7 @@ def _extreme(name: str) -> Handler:
         options = call.args if len(call.args) > 1 else call.args[0].items(interp).all
         if isinstance(call.args[0], Opaque) and len(call.values) == 1:
             options = ()  # A single result, such as a curve, is not a list of candidates.
-        chosen = _by_score(call, interp.any_of(options)) if options else None
+        chosen = _by_score(call, interp.pick(options)) if options else None
         return chosen or interp.libraries.call(call, f"builtins.{name}")
 
     return pick
@@ -209,7 +209,7 @@ def _deciding(call: Call) -> Node | None:
     interp, key = call.interp, call.keywords.get("key")
     deciders: Sequence[Value] = call.args
     if key is not None and (candidates := call.args[0].items(interp).all):
-        deciders = [interp.invoke(key, interp.any_of(candidates))]
+        deciders = [interp.invoke(key, interp.pick(candidates))]
     return history_of(interp, deciders)
 
 

@@ -33,6 +33,11 @@ def tables_in(value: Value) -> list[Table]:
     return [part.content for part in parts(value) if type(part) is Data]
 
 
+def holds_whole_table(value: Value) -> bool:
+    """Whether there is data in it that is more than one row."""
+    return any(not (table.per_row or table.is_unknown) for table in tables_in(value))
+
+
 def tables_held(value: Value, depth: int = 0) -> list[Table]:
     """The tables in a container or in an object, such as a data set or a loader."""
     if type(value) is Data:

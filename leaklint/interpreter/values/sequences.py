@@ -97,7 +97,7 @@ class Seq(Slot[Items], Value):
                 return Seq(
                     Items(kept, items.rest, exact, merge_history(interp, items.history, key.node))
                 )
-        picked = interp.any_of(items.all) if items.all else Unknown()
+        picked = interp.pick(items.all, key.key()) if items.all else Unknown()
         if isinstance(key, Number):
             start = key.as_symbolic()
             return map_rows(picked, lambda t: t.with_rows(t.rows.slice(start, start + ONE)))

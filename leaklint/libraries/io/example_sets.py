@@ -16,7 +16,7 @@ from leaklint.interpreter.api import (
     tuple_of,
 )
 from leaklint.libraries.deep.loaders import Records
-from leaklint.libraries.frames.tables import keyed_source
+from leaklint.libraries.frames.tables import file_table, keyed_source
 from leaklint.libraries.handlers import family, function
 
 
@@ -34,6 +34,14 @@ def _data_set(call: Call, name: str) -> Value:
     if not (made or call.constant(None, "return_X_y") is True):
         return Bunch(interp, table) if table.form is Form.TABLE else Data(table)
     return _data_and_target(interp, table)
+
+
+@function("sklearn", "load_svmlight_file load_files")
+def _own_files(call: Call, name: str) -> Value:
+    """Unlike their neighbours, these read the user's data."""
+    table = file_table(call).but(form=Form.TABLE)
+    is_pair = name == "load_svmlight_file"
+    return _data_and_target(call.interp, table) if is_pair else Bunch(call.interp, table)
 
 
 @family("keras.datasets")

@@ -13,18 +13,21 @@ from leaklint.interpreter.api import (
     Call,
     Const,
     Data,
+    Interpreter,
     UnionValue,
     Unknown,
     Value,
     concatenated,
     constant,
     dict_of,
+    is_none,
     joined_path,
     tuple_of,
 )
 from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.tables import keyed_source
 from leaklint.libraries.handlers import function, method
+from leaklint.libraries.io.parts import followed_by, part_of, with_part
 from leaklint.libraries.io.paths import database_table, places, written_end
 from leaklint.libraries.io.storage import (
     OpenFile,
@@ -33,6 +36,7 @@ from leaklint.libraries.io.storage import (
     note_lost_writer,
     path_of,
     write,
+    written_so_far,
 )
 from leaklint.libraries.state import model_state
 
@@ -42,8 +46,12 @@ _PART_NAMES = ("sheet_name", "key", "nrows", "skiprows", "n_rows", "max_rows", "
 
 
 @function("builtins gzip bz2 lzma io", "open")
+@function("pandas", "ExcelWriter")
 def _open(call: Call, name: str) -> Value:
-    return OpenFile(call.argument(0, "file", "filename"), call.interp.site())
+    file = OpenFile(call.argument(0, "file", "filename", "path"), call.interp.site())
+    if str(call.constant(1 if name == "open" else None, "mode")).startswith("a"):
+        file.so_far.content = written_so_far(call.interp, file.path)
+    return file
 
 
 @function("io", "StringIO BytesIO TextIOWrapper")
@@ -83,10 +91,11 @@ def _read_frame(call: Call, name: str) -> Value:
         path = database_table(query[1])
     if name in ("read_excel", "read_hdf") and len(call.args) > 1:
         call = Call(interp, [], call.keywords | {"key": call.args[1]})
+    part = call.keywords.get("key") or call.keywords.get("sheet_name") or Const(0)
     is_text = type(path) is Data and path.content.form in (Form.FRAME, Form.TABLE)
     if name == "read_json" and type(path) is Data and is_text and not path.content.per_row:
         return Data(path.content.but(form=Form.FRAME))  # What `to_json` returned.
-    value = last_written(interp, path)
+    value = part_of(interp, last_written(interp, path), None if is_none(part) else part)
     if value is not None and type(value) is not Data:
         return value
     table = _read(call, path, Form.FRAME) if value is None else value.content
@@ -103,18 +112,17 @@ def _read_frame(call: Call, name: str) -> Value:
 @function("pickle joblib torch dill cloudpickle sklearn", "load")
 def _load(call: Call, name: str) -> Value:
     interp, path = call.interp, call.argument(0, "f", *_PATH_NAMES)
-    named = path_of(path)
-    value = last_written(interp, path)
-    if value is not None:
+    named, number = path_of(path), 0
+    if isinstance(path, OpenFile):  # Each load from an open file gives the next object in it.
+        number, path.loads = path.loads, path.loads + 1
+    if (value := part_of(interp, last_written(interp, path), Const(number))) is not None:
         return value
     if type(named) is Data and named.content.per_row:
         return interp.libraries.unknown_call(Call(interp, [named]), NONE)  # One file for each row.
     if isinstance(path, OpenFile) and name == "load":
-        path.loads += 1
         place = places(interp, named)[0]
-        label = place.name if path.loads == 1 and "*" not in place.name else ""
-        # Each load from an open file gives the next object in it.
-        return Data(keyed_source(interp, (place, path.loads), Form.UNKNOWN, "table", label or None))
+        label = place.name if number == 0 and "*" not in place.name else ""
+        return Data(keyed_source(interp, (place, number), Form.UNKNOWN, "table", label or None))
     is_array = name != "load" or written_end(named).endswith(".npy")
     return Data(_read(call, path, Form.ARRAY if is_array else Form.UNKNOWN))
 
@@ -122,7 +130,7 @@ def _load(call: Call, name: str) -> Value:
 @function("pickle dill cloudpickle", "loads")
 def _load_bytes(call: Call, name: str) -> Value:
     file = file_behind(call.interp, call.argument(0))
-    known = file and last_written(call.interp, file)
+    known = file and part_of(call.interp, last_written(call.interp, file), Const(0))
     return known or call.interp.libraries.unknown_call(call, NONE)
 
 
@@ -174,7 +182,8 @@ def _save_matlab(call: Call, name: str) -> Value:
 def _write_frame(call: Call, data: Data, name: str) -> Value:
     table, columns = data.content, call.get(None, "columns")
     written = Data(take_columns(call.interp, table, columns)) if columns else data
-    write(call.interp, path := call.get(0, "excel_writer", *_PATH_NAMES), written)
+    path = call.get(0, "excel_writer", *_PATH_NAMES)
+    write(call.interp, path, _content_after(call, name, path, written) if path else written)
     if path:
         return NONE
     text = Data(written.content)
@@ -187,7 +196,24 @@ def _write_frame(call: Call, data: Data, name: str) -> Value:
 @method("to_sql")
 def _write_table(call: Call, data: Data, name: str) -> Value:
     table = call.constant(0, "name")
-    return write(call.interp, database_table(table) if isinstance(table, str) else None, data)
+    path = database_table(table) if isinstance(table, str) else None
+    return write(call.interp, path, _content_after(call, name, path, data) if path else data)
+
+
+def _content_after(call: Call, name: str, file: Value, data: Data) -> Value:
+    """What a file holds once a frame is written to it. Some writes keep what was there."""
+    interp, is_open = call.interp, isinstance(file, OpenFile)
+    default = "a" if is_open or name == "to_hdf" else "w"
+    mode = call.constant(None, "mode", "if_exists", default=default)
+    earlier = written_so_far(interp, file) if mode in ("a", "r+", "append") else None
+    if name == "to_hdf" or (name == "to_excel" and is_open):
+        return with_part(earlier, call.get(1, "key", "sheet_name") or Const("Sheet1"), data)
+    return interp.any_of([earlier, data]) if type(earlier) is Data else data
+
+
+def _dumped(interp: Interpreter, file: Value | None, value: Value) -> Value:
+    earlier = file.so_far.content if isinstance(file, OpenFile) else None
+    return write(interp, file, followed_by(earlier, value))
 
 
 @function("numpy", "save savetxt savez savez_compressed")
@@ -199,14 +225,14 @@ def _save_array(call: Call, name: str) -> Value:
         path = concatenated(interp, [path, Const(suffix)])
     arrays = {f"arr_{n}": value for n, value in enumerate(call.args[1:])} | call.keywords
     saved = dict_of(arrays) if suffix == ".npz" else call.get(1, "arr", "X")
-    return write(interp, path, saved or NONE)
+    return (_dumped if name == "save" else write)(interp, path, saved or NONE)
 
 
 @function("pickle joblib dill cloudpickle sklearn", "dump")
 @function("torch", "save")
 @function("pandas", "to_pickle")
 def _dump(call: Call, name: str) -> Value:
-    return write(call.interp, call.get(1, "f", *_PATH_NAMES), call.get(0, "obj", "value") or NONE)
+    return _dumped(call.interp, call.get(1, "f", *_PATH_NAMES), call.get(0, "obj", "value") or NONE)
 
 
 @function("shutil", "copy copy2 copyfile move")

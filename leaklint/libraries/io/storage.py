@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from weakref import WeakKeyDictionary
 
@@ -49,6 +49,8 @@ class OpenFile(Value):
     path: Value
     site: Site
     loads: int = 0
+    so_far: Variable = field(default_factory=Variable)
+    """What has been written through it."""
 
     def key(self) -> Term:
         return self.path.key()
@@ -62,7 +64,9 @@ class OpenFile(Value):
         if name in ("decode", "encode"):
             return self  # It stands for its own text, as `Path.read_text` gives it.
         result = call.interp.unknown()
-        if name in ("read", "getvalue", "getbuffer"):
+        if name == "seek":
+            self.loads = 0
+        elif name in ("read", "getvalue", "getbuffer"):
             model_state(call.interp).texts[result] = self
         elif name == "write" and call.args:
             write_text(call.interp, self, call.args[0])
@@ -113,6 +117,8 @@ def snapshot(value: Value) -> Value:
 
 def write(interp: Interpreter, file: Value | None, value: Value) -> Value:
     path, state = file and path_of(file), model_state(interp)
+    if isinstance(file, OpenFile):
+        interp.heap.write(file.so_far, snapshot(value))
     if type(path) is UnionValue:
         return path.each(interp, lambda option: write(interp, option, value))
     interp.use(value)
@@ -130,6 +136,14 @@ def write(interp: Interpreter, file: Value | None, value: Value) -> Value:
         # On the heap, since a branch may or may not overwrite a file.
         interp.heap.write(writers.setdefault(interp.stage, Variable()), snapshot(value))
     return NONE
+
+
+def written_so_far(interp: Interpreter, file: Value) -> Value | None:
+    """What this stage has put in a file, for a write that adds to it."""
+    if isinstance(file, OpenFile):
+        return file.so_far.content
+    own = model_state(interp).written.get(places(interp, file)[0], {}).get(interp.stage)
+    return own.content if own else None
 
 
 def names_written(interp: Interpreter) -> list[str]:

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 def seq_method(call: Call, seq: Seq, name: str) -> Value:
     interp, items = call.interp, seq.content
     match name, call.args:
+        case "appendleft", [value] if items.complete and not interp.context.open_loop:
+            interp.heap.write(seq, items._replace(known=(value, *items.known)))
         case "append" | "add" | "appendleft", [value]:
             seq.append(interp, value)
         case "insert", [Const(value=int(index)), value] if items.rest is None:
@@ -53,8 +55,10 @@ def seq_method(call: Call, seq: Seq, name: str) -> Value:
                 seq,
                 left._replace(history=merge_history(interp, left.history, interp.context.guard)),
             )
-        case "pop", _:
-            value = seq.item(interp, call.args[0] if call.args else Const(-1))
+        case "pop" | "popleft", _:
+            value = seq.item(
+                interp, call.args[0] if call.args else Const(-1 if name == "pop" else 0)
+            )
             known = tuple(item for item in items.known if item is not value)
             interp.heap.write(
                 seq, items._replace(known=known, exact=items.exact and known != items.known)
@@ -63,7 +67,7 @@ def seq_method(call: Call, seq: Seq, name: str) -> Value:
         case "clear", _:
             interp.heap.write(seq, Items())
         case "sort" | "reverse", _:
-            interp.heap.write(seq, reordered(interp, items))
+            interp.heap.write(seq, reordered(interp, items, reverses=name == "reverse"))
         case "copy" | "tolist" | "to_list", _:
             return Seq(items, seq.kind)
         case "union", [values]:
@@ -92,7 +96,9 @@ def without(interp: Interpreter, items: Items, others: Items) -> Items:
     return Items(known, rest, items.exact and sure, history)
 
 
-def reordered(interp: Interpreter, items: Items) -> Items:
+def reordered(interp: Interpreter, items: Items, reverses: bool = False) -> Items:
+    if reverses and items.rest is None:
+        return items._replace(known=items.known[::-1])
     key = interp.site()
     rest = items.rest and map_rows(
         items.rest, lambda t: t.with_rows(t.rows.narrow(PartitionKind.SORTING, key))

@@ -93,8 +93,11 @@ def _defaultdict(call: Call) -> Value:
 
 @handles("next")
 def _next(call: Call) -> Value:
-    items = call.args[0].items(call.interp).all
-    return items[0] if items else Unknown()
+    iterator = call.args[0]
+    items = iterator.items(call.interp)
+    if type(iterator) is Seq and items.complete and len(items.known) > 1:
+        call.interp.heap.write(iterator, items._replace(known=items.known[1:]))
+    return items.all[0] if items.all else Unknown()
 
 
 @handles("enumerate")
@@ -173,7 +176,12 @@ def _filter(call: Call) -> Value:
     return Seq(call.args[1].items(call.interp)._replace(exact=False))
 
 
-@handles("sorted", "reversed")
+@handles("reversed")
+def _reversed(call: Call) -> Value:
+    return Seq(reordered(call.interp, call.args[0].items(call.interp), reverses=True))
+
+
+@handles("sorted")
 def _sorted(call: Call) -> Value:
     interp = call.interp
     items = call.args[0].items(interp)

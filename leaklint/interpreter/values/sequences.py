@@ -120,6 +120,8 @@ class Seq(Slot[Items], Value):
             known = list(items.known)
             known[index] = value
             interp.heap.write(self, items._replace(known=tuple(known)))
+        elif isinstance(key, Slice) and key.whole:
+            interp.heap.write(self, value.items(interp))
         else:
             interp.heap.write(self, with_rest(interp, items, collected(interp, value)))
 

@@ -29,7 +29,6 @@ class CallCache:
 
     count: int = 0
     active: int = 0
-    only_raises: bool = False
     _unlike: int = 0
     _results: dict[Hashable, tuple[Value | int, list[Table | None]]] = field(default_factory=dict)
     """The result (or its index, if it is an argument), and each mutated argument's new table."""

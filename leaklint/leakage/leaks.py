@@ -64,7 +64,7 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Leaks:
     boundary_cuts = _boundary_cuts(boundaries)
     suspects, fallbacks = _Suspects(graph), _Fallbacks(graph, boundary_cuts)
     found: dict[object, int] = defaultdict(int)
-    seen: dict[object, set[_Visit]] = defaultdict(set)
+    seen: dict[object, set[object]] = defaultdict(set)
     paths: set[tuple[Site, object]] = set()
     leaks, has_every_path = [], True
     for boundary in boundaries.all:
@@ -85,10 +85,8 @@ def find_leaks(graph: Graph, boundaries: Boundaries) -> Leaks:
                     continue
                 if within(learn.rows, boundary.training_in_run):
                     continue
-                leak, once = (
-                    Leak(learn, apply, effect, boundary, use, via),
-                    suspects.runs_once(learn),
-                )
+                leak = Leak(learn, apply, effect, boundary, use, via)
+                once = suspects.runs_once(learn)
                 if (guesses := verdict(leak, graph)) is None or fallbacks.include(leak, once):
                     continue
                 # Keep looking: another call of the same helper may be a refit.
@@ -105,14 +103,17 @@ def _influences(
     boundary: Boundary,
     taint: int,
     boundary_cuts: set[Cut],
-    seen: set[_Visit],
+    seen: set[object],
 ) -> Iterator[tuple[Learn, Apply, Effect, Tag | None]]:
     """The `Learn` nodes with these taint bits whose results are applied to this table's rows."""
     held, telling = boundary.held, boundary.telling_columns(graph, table)
     starts = (node for node in table.nodes if node.taint & taint)
     pending: list[_Visit] = [(node, table.rows, None, "values", None) for node in starts]
     while pending:
-        visit = node, rows, apply, effect, via = pending.pop()
+        node, rows, apply, effect, via = pending.pop()
+        # Like changes are judged alike. Walking their shared history for each would be quadratic.
+        change = apply and (apply.rows, apply.effect, apply.cuts, apply.conditions)
+        visit = node, rows, change, effect, via
         if visit in seen or node.kind is Kind.SCORE or node in telling:
             continue
         seen.add(visit)

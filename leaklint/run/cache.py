@@ -82,19 +82,10 @@ class Cache:
     def _carried_over(
         self, result: ProgramResult, program: str, file: str, digest: str
     ) -> ProgramResult | None:
-        from leaklint.project.relevance import speaks_of_models
-        from leaklint.run.revising import revised
-        from leaklint.source.parsing import parse_texts
-        from leaklint.source.revisions import Revision
+        from leaklint.run.revising import revised, revision_since
 
         if (file, digest) not in self._revisions:
-            self._revisions[file, digest] = None
-            if (texts := self._read(digest)) is not None:
-                with suppress(RecursionError), self._project.entry_point(Path(file)) as new:
-                    old = parse_texts(new.path, texts)
-                    # This decides whether a program is interpreted at all.
-                    if speaks_of_models(old) == speaks_of_models(new):
-                        self._revisions[file, digest] = Revision(old, new)
+            self._revisions[file, digest] = revision_since(self._read(digest), file, self._project)
         revision = self._revisions[file, digest]
         return revised(result, program, file, revision) if revision else None
 

@@ -1,15 +1,30 @@
 """Carry a program's result over an edit that changed none of the code that it ran."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from leaklint.findings import NOT_ANALYSED, Finding, FunctionPlace, Place, TraceStep
-from leaklint.project.project import Answers
+from leaklint.project.project import Answers, Project
+from leaklint.project.relevance import speaks_of_models
 from leaklint.run.result import ProgramResult
 from leaklint.source.disk import shown
+from leaklint.source.parsing import parse_texts
 from leaklint.source.revisions import Revision
 
 _Spanning = TypeVar("_Spanning", Finding, TraceStep)
+
+
+def revision_since(old_texts: Any, file: str, project: Project) -> Revision | None:
+    """The edit from the stored texts of a file's cells to today's, if they can be compared."""
+    if old_texts is not None:
+        with suppress(RecursionError), project.entry_point(Path(file)) as new:
+            old = parse_texts(new.path, old_texts)
+            # This decides whether a program is interpreted at all.
+            if speaks_of_models(old) == speaks_of_models(new):
+                return Revision(old, new)
+    return None
 
 
 def revised(

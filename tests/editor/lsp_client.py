@@ -36,7 +36,7 @@ class Editor:
         client.feature(lsp.CLIENT_REGISTER_CAPABILITY)(
             lambda params: self.registered.extend(params.registrations)
         )
-        self.run(client.start_io(sys.executable, "-c", SERVER))
+        self.run(client.start_io(sys.executable, "-c", SERVER, cwd=root))
         self.root = root
         self.initialize(capabilities)
         client.initialized(lsp.InitializedParams())

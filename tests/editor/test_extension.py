@@ -76,7 +76,7 @@ class Kernel:
 def shared_kernel(tmp_path_factory):
     home = str(tmp_path_factory.mktemp("ipython"))
     environment = os.environ | {"IPYTHONDIR": home, "JPY_SESSION_NAME": "/some/where/a.ipynb"}
-    manager, client = start_new_kernel(env=environment)
+    manager, client = start_new_kernel(env=environment, cwd=home)
     kernel = Kernel(client)
     kernel.run(STUBS)
     yield kernel

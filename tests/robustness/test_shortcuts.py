@@ -9,6 +9,7 @@ import pytest
 from leaklint import limits
 from leaklint.interpreter import reuse
 from leaklint.interpreter.core import Interpreter
+from leaklint.leakage import leaks
 from leaklint.project import relevance
 from tests.cases.reader import all_cases
 
@@ -210,3 +211,13 @@ def test_a_costly_loop_is_repeated_less_when_it_is_reached_again(statistic, rule
             assert [finding.rule for finding in run(files)] == rules
         spent.append(sum(each.args[1] for each in spend.call_args_list))
     assert spent[0] < spent[1] - limits.REPEATS_FUEL
+
+
+def test_a_history_that_many_changes_share_is_judged_once():
+    steps = 40
+    lines = "".join(f"t = t + X.a{n}.mean()\nX['b{n}'] = X.c{n} - t\n" for n in range(steps))
+    program = f"{IMPORTS}\nX, y, t = pd.read_csv('x.csv'), pd.read_csv('y.csv'), 0\n{lines}{MODEL}"
+    with patch.object(leaks, "verdict", wraps=leaks.verdict) as judged:
+        found = lint({"case.py": program})
+    assert [each.rule for each in found] == ["LK004"] * steps
+    assert judged.call_count <= 4 * steps

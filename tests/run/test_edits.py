@@ -110,6 +110,15 @@ def test_an_edit_to_an_inner_function_is_one_to_the_outer(tree, rerun):
     assert rerun() == ["train.py"]
 
 
+def test_an_edit_to_a_file_with_an_lk000_renews_its_program(tree, rerun):
+    tree({"pkg/__init__.py": "", "steps.py": STEPS})
+    train = TRAIN.replace("X = steps.centre(", "from pkg import gone\nX = gone(")
+    tree({"train.py": train})
+    rerun()
+    tree({"train.py": f"# A note.\n{train}"})
+    assert rerun() == ["train.py"]
+
+
 def test_a_notebook_may_get_outputs_and_prose(tree, rerun):
     def notebook(*cells):
         return json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})

@@ -28,7 +28,6 @@ from leaklint.interpreter.values.base import (
     Value,
     opaque,
 )
-from leaklint.interpreter.values.contents import tables_held
 from leaklint.interpreter.values.data import Data
 from leaklint.interpreter.values.mappings import dict_of
 from leaklint.interpreter.values.sequences import Seq, extend
@@ -89,22 +88,12 @@ class Function(Value):
         if (cache := interp.call_caches.get(self.syntax)) is None:
             cache = interp.call_caches[self.syntax] = CallCache()
             interp.project.note_function(self.identity)
-        if cache.only_raises and self._only_reports(call):
-            return raised(interp)
         if cache.active >= limits.RECURSIVE_CALLS:
             return interp.libraries.unknown_call(call, self)
         result = cache.result(call, self.scope, lambda: self._run(call, cache))
-        if cache.only_raises:
+        if result is NEVER:
             return raised(interp)
         return not_none(result) if call.optional is None else result
-
-    def _only_reports(self, call: Call) -> bool:
-        """Whether a function that never returns is a package's error helper, not a `main`."""
-        return (
-            self.cell.path != call.interp.entry
-            and not _exits(self.syntax)
-            and not any(map(tables_held, call.values))
-        )
 
     def _run(self, call: Call, cache: CallCache) -> Value:
         interp, context = call.interp, call.interp.context
@@ -132,7 +121,7 @@ class Function(Value):
         interp.cell, interp.scope, interp.frame = self.cell, scope, frame
         context.loop, context.handlers, context.guard = None, None, context.choice
         cache.active += 1
-        self._run_body(interp, frame, scope)
+        gives_up = self._run_body(interp, frame, scope)
         cache.active -= 1
         result = frame.yielded or (
             interp.one_of(frame.results, frame.exits.branch) if frame.results else NONE
@@ -140,8 +129,9 @@ class Function(Value):
         if not frame.results and not frame.yielded:
             is_stub = _is_stub(self.syntax)
             # A method that does nothing but raise is mostly there to be overridden.
-            cache.only_raises = not (is_stub and self.owner) and _only_raises(self.syntax)
-            if is_stub and not cache.only_raises:
+            if gives_up and not (is_stub and self.owner):
+                result = NEVER
+            elif is_stub:
                 result = interp.libraries.unknown_call(call, self)
         interp.cell, interp.syntax, interp.scope, interp.frame, interp.stack = place
         context.loop, context.handlers, context.guard = around
@@ -153,12 +143,19 @@ class Function(Value):
             interp.pass_through(self.cell.path, result, *changed)
         return result
 
-    def _run_body(self, interp: Interpreter, frame: Frame, scope: Scope) -> None:
+    def _run_body(self, interp: Interpreter, frame: Frame, scope: Scope) -> bool:
+        """Returns whether it ran to its last statement, and that one raised or exited.
+
+        A check that raises earlier may rest on a default that the real caller replaces.
+        """
         if isinstance(self.syntax, ast.Lambda):
             interp.spend(1)
             frame.results.append(interp.evaluate_optional(self.syntax.body))
-            return
-        fell_through = interp.execute(self.syntax.body)
+            return False
+        *front, last = self.syntax.body
+        reaches_last = interp.execute(front)
+        fell_through = reaches_last and interp.execute([last])
+        gives_up = reaches_last and not fell_through and isinstance(last, (ast.Raise, ast.Expr))
         # A chain of `elif`s with no `else` is mostly meant to be exhaustive.
         if fell_through and frame.results and not _ends_in_elif(self.syntax):
             frame.results.append(NONE)
@@ -168,6 +165,7 @@ class Function(Value):
         else:
             frame.exits.arrive(interp, fell_through, dead=scope.variables.values())
             interp.heap.forget(frame.exits.mark, scope.born)
+        return gives_up and "NotImplementedError" not in mentions(last)
 
     def _arguments(self, call: Call) -> dict[str, Value]:
         interp, signature, positional = call.interp, self.syntax.args, self.parameters
@@ -259,24 +257,6 @@ def _is_stub(node: FunctionNode) -> bool:
         or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
         for line in body
     )
-
-
-def _only_raises(node: FunctionNode) -> bool:
-    """Whether it ends by raising an error or by exiting, and so never returns."""
-    last = node.body[-1] if isinstance(node.body, list) else None
-    raises = isinstance(last, ast.Raise) and "NotImplementedError" not in mentions(last)
-    return (raises or _exits(node)) and not any(
-        isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) for each in ast.walk(node)
-    )
-
-
-def _exits(node: FunctionNode) -> bool:
-    match node.body:
-        case [*_, ast.Expr(ast.Call(ast.Attribute(ast.Name("sys"), "exit") | ast.Name("exit")))]:
-            return True
-        case [*_, ast.Raise() as last]:
-            return "SystemExit" in mentions(last)
-    return False
 
 
 def raised(interp: Interpreter) -> Value:

@@ -168,7 +168,7 @@ def _test(interp: Interpreter, symbol: str, left: Value, right: Value) -> Value 
         return Condition(term=interp.term("is", left, right))
     if type(right) is Map and right.setting and right.get(left.key()) is None:
         return Condition(term=("in", interp.flattened(left.key()), right.setting))
-    if isinstance(right, (Seq, Map)) and right.truth() is False and type(right) is Map:
+    if type(right) is Map and right.truth() is False:
         return Const(False)
     if type(left) is Const and isinstance(right, (Seq, Map)):
         if type(right) is Map and type(entry := right.get(left.key())) is Maybe:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaklint.project.configs.hydra import compose
-from leaklint.project.configs.parsing import GAP
+from leaklint.project.configs.parsing import GAP, RefusedError, gap, parse
 from leaklint.project.configs.references import resolved
 from leaklint.project.project import Project
 
@@ -26,6 +26,19 @@ def commands(folder, name, text):
 def test_references_are_absolute_relative_and_nested():
     data = {"a": {"b": 1, "c": "${.b}"}, "key": "b", "d": "${a.${key}}/x", "e": "${a}"}
     assert resolved(data) == {"a": {"b": 1, "c": 1}, "key": "b", "d": "1/x", "e": {"b": 1, "c": 1}}
+
+
+def test_references_to_items_globals_and_missing_values():
+    data = {"a": "${files[1]}", "b": "${globals:root}", "c": "???", "files": ["x", "y"]}
+    found = resolved(data, data | {"globals": {"root": "store"}})
+    assert (found["a"], found["b"], found["c"]) == ("y", "store", gap("c"))
+
+
+@pytest.mark.parametrize(("text", "line"), [("[a]\nb = 1\nb = 2", 3), ("[a]\nb", 2), ("b = 1", 1)])
+def test_a_damaged_ini_file_is_refused_at_its_line(text, line):
+    with pytest.raises(RefusedError, match="not valid INI") as refusal:
+        parse(text, "ini")
+    assert refusal.value.line == line
 
 
 def test_circular_and_doubling_references_end_in_gaps():
@@ -63,10 +76,36 @@ def test_hydra_lets_later_entries_and_overrides_win():
             'rule a:\n    input: expand("{n}.csv", n=[1, 2])\n    shell: "python job.py {input}"',
             [("1.csv", "2.csv")],
         ),
+        (
+            "Snakefile",
+            'A = config.get("a", {}).get("b", "x")\nB = other().get("b", "x")\n'
+            'rule a:\n    shell: "python job.py {A} {B}"',
+            [("x", gap("other___get__b____x__"))],
+        ),
+        (
+            "dvc.yaml",
+            "stages:\n  a:\n    foreach: {b: {c: {d: 1}}, e: {f: true, g: false}}\n"
+            "    do:\n      cmd: python job.py ${key} ${item}",
+            [("b", "--c.d", "1"), ("e", "--f")],
+        ),
     ],
 )
 def test_the_arguments_of_a_command(tmp_path, name, text, expected):
     assert commands(tmp_path, name, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("dvc.yaml", "stages:\n  a:\n    cmd: python job.py"),
+        ("Snakefile", 'configfile: "params.yaml"\nrule a:\n    script: "job.py"'),
+    ],
+)
+def test_a_problem_stands_in_the_file_that_a_pipeline_needs(tmp_path, name, text):
+    (tmp_path / "params.yaml").write_text("a: 1\nb: }")
+    assert commands(tmp_path, name, text) == []
+    problems = Project().stages(tmp_path / "job.py").problems
+    assert problems == [(str(tmp_path / "params.yaml"), 2, "it is not valid YAML")]
 
 
 KEYS = st.sampled_from(

@@ -103,7 +103,7 @@ def _operator(call: Call, name: str) -> Value:
     return task
 
 
-@function("airflow", "chain")
+@function("airflow", "chain chain_linear cross_downstream")
 def _chain(call: Call, name: str) -> Value:
     for first, second in pairwise(call.args):
         order(first, second)

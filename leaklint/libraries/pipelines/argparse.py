@@ -16,7 +16,7 @@ from leaklint.interpreter.api import (
     tuple_of,
 )
 from leaklint.libraries.handlers import function
-from leaklint.libraries.pipelines.arguments import Option, bind, words
+from leaklint.libraries.pipelines.arguments import Option, at_subcommand, bind, words
 from leaklint.libraries.pipelines.values import as_default, texts
 
 _SWITCHES = {"store_true": Const(False), "store_false": Const(True), "count": None}
@@ -52,14 +52,13 @@ class _Parser(Value):
         return NONE
 
     def _parse(self, interp: Interpreter, given: list[str]) -> dict[str, Value]:
-        chosen = next((word for word in given if word in self.commands), None)
-        end = given.index(chosen) if chosen else len(given)
+        own, chosen, rest = at_subcommand(self.options, self.commands, given)
         options = [o._replace(default=self.defaults.get(o.name, o.default)) for o in self.options]
         values = {k: as_default(v, ("option", interp.script, k)) for k, v in self.defaults.items()}
-        values |= bind(interp, options, given[:end])
+        values |= bind(interp, options, own)
         if chosen:
             values[self.command_option] = Const(chosen)
-            return values | self.commands[chosen]._parse(interp, given[end + 1 :])
+            return values | self.commands[chosen]._parse(interp, rest)
         inner = [each._parse(interp, []) for each in self.commands.values()]
         for name in dict.fromkeys(name for each in inner for name in each):
             values[name] = interp.one_of([each[name] for each in inner if name in each])

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from leaklint.dataflow.site import calls_in
 from leaklint.interpreter.api import (
@@ -24,6 +25,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries.handlers import VALUES, function
 from leaklint.libraries.pipelines.values import as_default, from_data, unset
+from leaklint.project.configs.references import mapping
 
 
 def note_use(interp: Interpreter) -> None:
@@ -70,23 +72,32 @@ def bind(interp: Interpreter, options: Sequence[Option], given: Sequence[str]) -
     return {option.name: _value(interp, option, found.get(option.name)) for option in options}
 
 
+def at_subcommand(
+    options: Sequence[Option], names: Container[str], given: list[str]
+) -> tuple[list[str], str | None, list[str]]:
+    """The words before a subcommand, its name, and the words after it."""
+    take_value = {flag for option in options if option.arity for flag in option.flags}
+    for place, (before, word) in enumerate(pairwise(["", *given])):
+        if word in names and before not in take_value:
+            return given[:place], word, given[place + 1 :]
+    return given, None, []
+
+
 def _is_flag(word: str) -> bool:
     return word.startswith("-") and word.lstrip("-")[:1].isalpha()
 
 
 def _value(interp: Interpreter, option: Option, given: list[str] | None) -> Value:
     setting = ("option", interp.script, option.name)
-    if given is not None and option.arity == 0:
+    kind = option.convert.name.rpartition(".")[2] if isinstance(option.convert, External) else ""
+    if (given is not None and option.arity == 0) or (given and kind.lower() == "bool"):
         return Unknown(term=setting)
     if not given:
         return as_default(option.default, setting)
     names = [setting if option.arity == 1 else Listed(setting, n) for n in range(len(given))]
     values = [from_data(interp, word, name) for word, name in zip(given, names, strict=True)]
-    kind = option.convert.name.rpartition(".")[2] if isinstance(option.convert, External) else ""
     if kind.lower() in ("int", "float"):
         values = [numeric(each) if type(each) is Const else each for each in values]
-    elif kind.lower() == "bool":
-        return Unknown(term=setting)
     return values[0] if option.arity == 1 else list_of(values)
 
 
@@ -134,20 +145,25 @@ class _RulePart(Value):
 
     name: str
 
-    def item(self, interp: Interpreter, key: Value) -> Value:
+    def _given(self, interp: Interpreter) -> dict[str, Any]:
         note_use(interp)
-        given, name = json.loads(interp.stage.bindings).get(self.name, {}), str(constant(key))
-        return from_data(interp, given.get(name), ("snakemake", interp.script, self.name, name))
+        return mapping(json.loads(interp.stage.bindings).get(self.name))
+
+    def item(self, interp: Interpreter, key: Value, default: Value | None = None) -> Value:
+        given, name = self._given(interp), str(constant(key))
+        setting = ("snakemake", interp.script, self.name, name)
+        if name in given:
+            return from_data(interp, given[name], setting)
+        return as_default(default, setting)
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         return self.item(interp, Const(name))
 
     def method(self, call: Call, name: str) -> Value:
-        return self.item(call.interp, call.argument(0)) if name == "get" else Unknown()
+        return self.item(call.interp, call.argument(0), call.get(1)) if name == "get" else Unknown()
 
     def items(self, interp: Interpreter) -> Items:
-        given = json.loads(interp.stage.bindings).get(self.name, {})
-        known = tuple(self.attribute(interp, key) for key in given if key.isdecimal())
+        known = tuple(self.attribute(interp, key) for key in self._given(interp) if key.isdecimal())
         return Items(known, None if known else Unknown(generic=True))
 
 

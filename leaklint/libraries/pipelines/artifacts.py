@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from leaklint.interpreter.api import NONE, Call, Const, Interpreter, Unknown, Value, joined_path
+from leaklint.interpreter.api import Call, Const, Interpreter, Unknown, Value, joined_path
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io.paths import places, written_end
 from leaklint.libraries.io.storage import OpenFile, last_written, path_of, write, written_within
@@ -50,34 +50,14 @@ class _Artifact(Value):
         return interp.unknown()
 
 
-class _Run(Value):
-    """A run, or the public API."""
-
-    __slots__ = ()
-
-    def attribute(self, interp: Interpreter, name: str) -> Value:
-        return interp.unknown()
-
-    def method(self, call: Call, name: str) -> Value:
-        if name in ("use_artifact", "artifact"):
-            return _artifact(call, name)
-        if name == "log_artifact":
-            return _log_artifact(call, name)
-        return call.interp.libraries.unknown_call(call, NONE)
-
-
-class _MlflowClient(Value):
-    __slots__ = ()
-
-    def method(self, call: Call, name: str) -> Value:
-        if name == "download_artifacts":
-            return _download(Call(call.interp, [call.argument(1, "path")]), name)
-        return call.interp.libraries.unknown_call(call, NONE)
-
-
 @function("mlflow", "MlflowClient")
 def _mlflow_client(call: Call, name: str) -> Value:
-    return _MlflowClient()
+    return call.interp.external("mlflow.MlflowClient")
+
+
+@function("mlflow.MlflowClient", "download_artifacts")
+def _client_download(call: Call, name: str) -> Value:
+    return _download(Call(call.interp, [call.argument(1, "path")]), name)
 
 
 @function("mlflow", "download_artifacts")
@@ -95,10 +75,10 @@ def _dvc_file(call: Call, name: str) -> Value:
 
 @function("wandb", "init Api")
 def _init(call: Call, name: str) -> Value:
-    return _Run()
+    return call.interp.external("wandb.run")
 
 
-@function("wandb", "Artifact use_artifact")
+@function("wandb", "Artifact use_artifact artifact")
 def _artifact(call: Call, name: str) -> Value:
     given = call.argument(0, "artifact_or_name", "name")
     if type(given) is _Artifact:

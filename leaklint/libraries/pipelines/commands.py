@@ -20,7 +20,7 @@ from leaklint.interpreter.api import (
     Value,
 )
 from leaklint.libraries.handlers import function
-from leaklint.libraries.pipelines.arguments import Option, bind, words
+from leaklint.libraries.pipelines.arguments import Option, at_subcommand, bind, words
 from leaklint.libraries.pipelines.values import as_default, entries, texts
 from leaklint.libraries.state import model_state, workload
 
@@ -32,33 +32,26 @@ class Command(Bound):
 
     def __init__(self, interp: Interpreter, function: Value) -> None:
         super().__init__(function, Call(interp, []))
-        self.name = getattr(function, "name", "").replace("_", "-")
+        self.name: str = getattr(function, "name", "")
         self.options: list[Option] = []
         self.commands: list[Command] = []
         self.has_run, self.site = False, interp.site()
 
+    def named(self, name: object) -> Command:
+        self.name = name if isinstance(name, str) else self.name
+        return self
+
     def attribute(self, interp: Interpreter, name: str) -> Value:
-        return self.function if name == "callback" else interp.unknown()
+        return {"callback": self.function, "main": self}.get(name) or interp.unknown()
 
     def method(self, call: Call, name: str) -> Value:
-        if name in ("command", "group"):
-            return self.registering(call)
-        if name == "callback" and (call.values or self.function is not NONE):
-            return self.function.call(call)
-        if name in ("add_command", "add_typer") and isinstance(inner := call.get(0), Command):
-            inner.name = str(call.constant(1, "name", default=inner.name))
-            self.commands.append(inner)
-        return self.call(call) if name == "main" else call.interp.unknown()
-
-    def registering(self, call: Call) -> Value:
         def register(interp: Interpreter, value: Value) -> Value:
-            is_typer = self.function is NONE
-            command = _by_signature(interp, value) if is_typer else _as_command(interp, value)
-            command.name = str(call.constant(0, "name", default=command.name))
-            self.commands.append(command)
-            return value if is_typer else command
+            self.commands.append(_as_command(interp, value).named(call.constant(0, "name")))
+            return self.commands[-1]
 
-        return Decorator(register)
+        if name in ("add_command", "add_typer") and isinstance(inner := call.get(0), Command):
+            self.commands.append(inner.named(call.constant(1, "name")))
+        return Decorator(register) if name in ("command", "group") else super().method(call, name)
 
     def call(self, call: Call) -> Value:
         given = call.get(0, "args")
@@ -70,17 +63,38 @@ class Command(Bound):
         if self.has_run:
             return NONE
         self.has_run = True
-        names = {each.name: each for each in self.commands}
-        chosen = next((word for word in given if word in names), None)
-        end = given.index(chosen) if chosen else len(given)
+        # A Typer without a name lends its commands to its parent.
+        commands = [c for each in self.commands for c in ([each] if each.name else each.commands)]
+        names = {name: c for c in commands for name in (c.name, c.name.replace("_", "-"))}
+        own, chosen, rest = at_subcommand(self.options, names, given)
         if self.function is not NONE:
-            options = bind(interp, self.options, given[:end])
-            self.function.call(Call(interp, self.given.args, options))
-        for command in [names[chosen]] if chosen else self.commands:
-            command.run(interp, given[end + 1 :] if chosen else given * (len(names) == 1))
-        for command in self.commands:
+            self.function.call(self.arguments(interp, own))
+        for command in [names[chosen]] if chosen else commands:
+            command.run(interp, rest if chosen else given * (len(commands) == 1))
+        for command in commands:
             command.has_run = True
         return NONE
+
+    def arguments(self, interp: Interpreter, given: list[str]) -> Call:
+        return Call(interp, [], bind(interp, self.options, given))
+
+
+class _Typer(Command):
+    """Its decorators leave their functions as they are."""
+
+    __slots__ = ()
+
+    def method(self, call: Call, name: str) -> Value:
+        def register(interp: Interpreter, value: Value) -> Value:
+            command = _by_signature(interp, value)
+            if name == "callback":
+                self.function, self.options = value, command.options
+            else:
+                self.commands.append(command.named(call.constant(0, "name")))
+            return value
+
+        is_decorator = name in ("command", "callback")
+        return Decorator(register) if is_decorator else super().method(call, name)
 
 
 @dataclass(slots=True)
@@ -113,9 +127,7 @@ def _as_command(interp: Interpreter, value: Value) -> Command:
 @function("click rich_click", "command group")
 def _click_command(call: Call, name: str) -> Value:
     def make(interp: Interpreter, value: Value) -> Value:
-        command = _as_command(interp, value)
-        command.name = str(call.constant(0, "name", default=command.name))
-        return as_entry_point(interp, command)
+        return as_entry_point(interp, _as_command(interp, value).named(call.constant(0, "name")))
 
     return Decorator(make)
 
@@ -155,6 +167,8 @@ def _by_signature(interp: Interpreter, value: Value, *, all_by_place: bool = Fal
         trees = filter(None, (parameter.annotation, defaults.get(parameter)))
         nodes = [node for tree in trees for node in ast.walk(tree)]
         names = {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}
+        if "Context" in names:
+            continue
         default, name = inner.defaults.get(parameter.arg), parameter.arg
         spelled = [str(n.value) for n in nodes if isinstance(n, ast.Constant)]
         flags = [f"--{name.replace('_', '-')}", f"--{name}", *(s for s in spelled if s[:1] == "-")]
@@ -169,7 +183,7 @@ def _by_signature(interp: Interpreter, value: Value, *, all_by_place: bool = Fal
 
 @function("typer", "Typer")
 def _typer(call: Call, name: str) -> Value:
-    return as_entry_point(call.interp, Command(call.interp, NONE))
+    return as_entry_point(call.interp, _Typer(call.interp, NONE).named(call.constant(None, "name")))
 
 
 @function("typer", "Option Argument")
@@ -187,16 +201,22 @@ def _typer_run(call: Call, name: str) -> Value:
 @function("fire", "Fire")
 def _fire(call: Call, name: str) -> Value:
     interp, component = call.interp, call.argument(0, "component")
-    if isinstance(component, Class):
-        component = component.call(Call(interp, []))
+    given = words(interp)
+    if isinstance(component, Class):  # Only flags go to the constructor.
+        make = _by_signature(
+            interp, Bound(component.find("__init__") or NONE, Call(interp, [NONE]))
+        )
+        make.options = [option for option in make.options if option.flags]
+        component = component.call(make.arguments(interp, given))
     members = entries(component)
     if isinstance(component, Instance):
-        public = (each for each in component.of.members.variables if not each.startswith("_"))
-        members = {
-            each: component.bound(interp, component.of.find(each) or NONE) for each in public
-        }
+        names = (name for owner in component.of.order for name in owner.members.variables)
+        public = (name for name in names if not name.startswith("_"))
+        members = {k: component.bound(interp, component.of.find(k) or NONE) for k in public}
     group = _by_signature(interp, NONE if members else component, all_by_place=True)
     for key, member in members.items():
-        group.commands.append(_by_signature(interp, member, all_by_place=True))
-        group.commands[-1].name = key
-    return group.run(interp, words(interp))
+        command = _by_signature(interp, member, all_by_place=True).named(key)
+        # A required parameter may be for data, which only an uncalled function is tried with.
+        if given or all(option.default for option in command.options):
+            group.commands.append(command)
+    return group.run(interp, given)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from pathlib import Path
 from typing import Any
 
 from leaklint.interpreter.api import (
@@ -21,7 +22,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io.paths import text_of
-from leaklint.libraries.pipelines.arguments import words
+from leaklint.libraries.pipelines.arguments import Option, bind
 from leaklint.libraries.pipelines.commands import Command, as_entry_point
 from leaklint.libraries.pipelines.settings_files import load
 from leaklint.libraries.pipelines.values import entries, from_data, texts
@@ -32,10 +33,10 @@ from leaklint.project.configs.references import resolved
 _HEADER = re.compile(r"^# *@package +(\S+)", re.MULTILINE)
 
 
-def _folder(call: Call) -> str | None:
+def _folder(file: Path, path: Value) -> str | None:
     """`config_path` starts from the file that names it."""
-    given = text_of(call.get(0, "config_path", "config_dir") or Const("."))
-    return None if given is None else os.path.normpath(call.interp.cell.path.parent / given)
+    given = text_of(path)
+    return None if given is None else os.path.normpath(file.parent / given)
 
 
 def _configuration(
@@ -49,9 +50,6 @@ def _configuration(
         header = _HEADER.search(interp.project.settings(path).text(path))
         return data, header[1] if header else None
 
-    flags = " ".join(given)
-    if chosen := re.search(r"(?:--config-name|-cn)[ =](\S+)", flags):
-        name = chosen[1]
     if folder and isinstance(name, str) and not interp.project.locate(folder, f"{folder}/{name}"):
         # `initialize_config_dir` is often given a path from the working directory.
         stem = name.removesuffix(".yaml")
@@ -63,38 +61,36 @@ def _configuration(
 
 
 class _Main(Command):
-    __slots__ = ("config_name", "folder")
-    folder: str | None
-    config_name: object
+    __slots__ = ()
 
     def call(self, call: Call) -> Value:
         self.has_run = bool(call.values)
-        if call.values:  # A configuration that is given is passed through.
-            return self.function.call(call)
-        return self.run(call.interp, words(call.interp))
+        # A configuration that is given is passed through.
+        return self.function.call(call) if call.values else super().call(call)
 
-    def run(self, interp: Interpreter, given: list[str]) -> Value:
-        if self.has_run:
-            return NONE
-        self.has_run = True
-        config = _configuration(interp, self.folder, self.config_name, given)
-        return interp.invoke(self.function, config)
+    def arguments(self, interp: Interpreter, given: list[str]) -> Call:
+        path, name = bind(interp, self.options, given).values()
+        folder = _folder(self.site.cell.path, path)
+        return Call(interp, [_configuration(interp, folder, constant(name), given)])
 
 
 @function("hydra", "main")
 def _main(call: Call, name: str) -> Value:
     def wrap(interp: Interpreter, value: Value) -> Value:
         main = _Main(interp, value)
-        main.folder, main.config_name = folder, call.constant(1, "config_name")
+        main.options = [
+            Option("path", ("--config-path", "-cp"), call.get(0, "config_path") or Const(".")),
+            Option("name", ("--config-name", "-cn"), call.get(1, "config_name")),
+        ]
         return as_entry_point(interp, main)
 
-    folder = _folder(call)
     return Decorator(wrap)
 
 
 @function("hydra", "initialize initialize_config_dir")
 def _initialize(call: Call, name: str) -> Value:
-    model_state(call.interp).hydra_folder = _folder(call)
+    path = call.get(0, "config_path", "config_dir") or Const(".")
+    model_state(call.interp).hydra_folder = _folder(call.interp.cell.path, path)
     return NONE
 
 

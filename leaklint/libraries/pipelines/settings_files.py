@@ -24,12 +24,11 @@ from leaklint.interpreter.api import (
 from leaklint.libraries.handlers import VALUES, FunctionHandler, function
 from leaklint.libraries.io.paths import places, written_end
 from leaklint.libraries.io.storage import OpenFile, file_behind, path_of
-from leaklint.libraries.pipelines.values import entries, from_data, to_data
+from leaklint.libraries.pipelines.values import as_default, from_data, to_data
 from leaklint.libraries.state import model_state
 from leaklint.project.configs.files import SETTINGS_WORDS, USUAL_NAME, Problem
-from leaklint.project.configs.parsing import Format, RefusedError
-from leaklint.project.configs.references import merged, resolved
-from leaklint.project.stages.dvc import format_of
+from leaklint.project.configs.parsing import Format, RefusedError, format_of, gap
+from leaklint.project.configs.references import mapping, merged, resolved, select
 
 
 def working_folder(interp: Interpreter) -> str:
@@ -94,7 +93,7 @@ def _holds_records(data: Any) -> bool:
 def _parser(kind: Format) -> FunctionHandler:
     def parse(call: Call, name: str) -> Value:
         file = call.argument(0, "stream", "fp", "f", "s")
-        if name in ("loads", "parse") or (kind == "yaml" and type(file) is Const):
+        if name in ("loads", "parse") or (kind == "yaml" and isinstance(constant(file), str)):
             if not file_behind(call.interp, file):
                 return call.interp.libraries.unknown_call(call, NONE)  # It is text, not a path.
         return read(call, file, kind)
@@ -107,16 +106,9 @@ function("json", "load loads")(_parser("json"))
 function("tomllib tomli toml tomlkit", "load loads parse")(_parser("toml"))
 
 
-class _YamlReader(Value):
-    __slots__ = ()
-
-    def method(self, call: Call, name: str) -> Value:
-        return read(call, call.argument(0, "stream"), "yaml") if name == "load" else NONE
-
-
 @function("ruamel", "YAML")
 def _ruamel(call: Call, name: str) -> Value:
-    return _YamlReader()
+    return call.interp.external("ruamel.yaml.YAML")
 
 
 @function("box", "Box ConfigBox")
@@ -150,27 +142,43 @@ def _omegaconf_merge(call: Call, name: str) -> Value:
 
 @function("omegaconf", "select")
 def _omegaconf_select(call: Call, name: str) -> Value:
-    value = call.argument(0, "cfg")
-    for key in str(call.constant(1, "key")).split("."):
-        value = entries(value).get(key) or call.get(None, "default") or call.interp.unknown()
-    return value
+    config, key = call.argument(0, "cfg"), call.constant(1, "key")
+    if type(config) is not Map or not isinstance(key, str):
+        return call.interp.unknown()
+    data, setting = select(to_data(config), key), (config.setting, key)
+    if data == gap(key):
+        return as_default(call.get(None, "default"), setting)
+    return from_data(call.interp, data, setting)
 
 
 @function("dvc", "params_show")
 def _dvc_params(call: Call, name: str) -> Value:
-    return _layered(call.interp, [written_end(each) for each in call.args] or ["params.yaml"])
+    layers = _layers(call.interp, [*map(written_end, call.args)] or ["params.yaml"])
+    data = merged(*layers.values())
+    return from_data(call.interp, data, (*layers,)) if data else call.interp.unknown()
 
 
 @function("dynaconf", "Dynaconf")
 def _dynaconf(call: Call, name: str) -> Value:
+    """The names at the top have no case."""
     files = call.argument(None, "settings_files", "settings_file")
-    return _layered(call.interp, [*map(written_end, files.inner() or [files])])
+    layers = _layers(call.interp, [*map(written_end, files.inner() or [files])])
+    sections = [*layers.values()]
+    if call.constant(None, "environments"):
+        names = "default", str(call.constant(None, "env", default="development")).lower(), "global"
+        sections = [_lowered(each).get(name) for each in sections for name in names]
+    data = merged(*map(_lowered, sections))
+    data |= {key.upper(): value for key, value in data.items()}
+    return from_data(call.interp, data, (*layers,)) if data else call.interp.unknown()
 
 
-def _layered(interp: Interpreter, names: list[str]) -> Value:
+def _lowered(data: object) -> dict[str, Any]:
+    return {str(key).lower(): value for key, value in mapping(data).items()}
+
+
+def _layers(interp: Interpreter, names: list[str]) -> dict[str, Any]:
     paths = [path for each in names if (path := locate(interp, each))]
-    data = merged(*(load(interp, path, format_of(path)) for path in paths))
-    return from_data(interp, data, (*paths,)) if data else interp.unknown()
+    return {path: load(interp, path, format_of(path)) for path in paths}
 
 
 @dataclass(slots=True, eq=False)
@@ -211,14 +219,14 @@ def _config_parser(call: Call, name: str) -> Value:
     return _Ini({})
 
 
+@function("from_root", "from_root")
+@function("pyprojroot pyhere", "here")
+@function("rootutils pyrootutils", "find_root setup_root")
 def _project_folder(call: Call, name: str) -> Value:
     root = Const(call.interp.project.root(call.interp.script).as_posix())
     pieces = call.args if name in ("from_root", "here") else []
     return call.interp.call_external(Call(call.interp, [root, *pieces]), "pathlib.Path")
 
 
-function("from_root", "from_root")(_project_folder)
-function("pyprojroot pyhere", "here")(_project_folder)
-function("rootutils pyrootutils", "find_root setup_root")(_project_folder)
 VALUES.update({"os.pardir": Const(".."), "os.curdir": Const("."), "os.sep": Const("/")})
 VALUES.update({"os.path.pardir": Const(".."), "os.path.sep": Const("/")})

@@ -62,15 +62,17 @@ def as_default(value: Value | None, setting: tuple[Term, ...]) -> Value:
     return Const(value.value, setting) if type(value) is Const else value
 
 
-def to_data(value: Value, depth: int = 0) -> Any:
+def to_data(value: Value, place: tuple[object, ...] = ()) -> Any:
+    """What is not known becomes a gap that is named for its keys, so that no two are equal."""
     if type(value) is Const:
         return str(value.value) if isinstance(value.value, PurePath) else value.value
-    if depth < limits.CONTAINER_DEPTH * 2 and type(value) is Map:
-        entries = value.content.values()
-        return {k.value: to_data(v, depth + 1) for k, v in entries if type(k) is Const}
-    if depth < limits.CONTAINER_DEPTH * 2 and type(value) is Seq and value.content.complete:
-        return [to_data(each, depth + 1) for each in value.content.known]
-    return None if type(value) is Unknown and value.reason is Reason.NOT_SET else gap("a value")
+    may_descend = len(place) < limits.CONTAINER_DEPTH * 2
+    if may_descend and type(value) is Map:
+        pairs = value.content.values()
+        return {k.value: to_data(v, (*place, k.value)) for k, v in pairs if type(k) is Const}
+    if may_descend and type(value) is Seq and value.content.complete:
+        return [to_data(each, (*place, n)) for n, each in enumerate(value.content.known)]
+    return None if type(value) is Unknown and value.reason is Reason.NOT_SET else gap(str(place))
 
 
 def entries(value: Value | None) -> dict[str, Value]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from leaklint import limits
-from leaklint.project.configs.parsing import Format, RefusedError, decoded, parse
+from leaklint.project.configs.parsing import Format, RefusedError, parse
 from leaklint.project.roots import Roots
 from leaklint.source.disk import Disk, ancestors
 from leaklint.source.formats import SETTINGS_SUFFIXES, is_wiring
@@ -55,7 +55,13 @@ class SettingsFiles:
 
     def text(self, path: str) -> str:
         if path not in self._texts:
-            self._texts[path] = decoded(self._disk.read(path, limits.SETTINGS_BYTES))
+            content = self._disk.read(path, limits.SETTINGS_BYTES)
+            if isinstance(content, str):
+                raise RefusedError(content, path=path)
+            try:
+                self._texts[path] = content.decode("utf-8-sig").replace("\r\n", "\n")
+            except UnicodeDecodeError:
+                raise RefusedError("it is not UTF-8", path=path) from None
         return self._texts[path]
 
     def data(self, path: str, kind: Format) -> Any:
@@ -64,7 +70,7 @@ class SettingsFiles:
             try:
                 self._parsed[path, kind] = parse(self.text(path), kind)
             except RefusedError as error:
-                self._parsed[path, kind] = error
+                self._parsed[path, kind] = RefusedError(str(error), error.line, path)
         if isinstance(data := self._parsed[path, kind], RefusedError):
             raise data
         return data

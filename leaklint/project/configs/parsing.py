@@ -1,5 +1,6 @@
 """YAML, JSON, TOML and INI files to plain data, within the limits. Nothing is built or run."""
 
+import json
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -18,23 +19,17 @@ GAP = "\0"
 class RefusedError(Exception):
     """Why a settings file cannot be used."""
 
-    def __init__(self, reason: str, line: int = 1) -> None:
+    def __init__(self, reason: str, line: int = 1, path: str = "") -> None:
         super().__init__(reason)
-        self.line = line
+        self.line, self.path = line, path
 
 
 def gap(name: str) -> str:
     return f"{GAP}{name.replace(GAP, '')}{GAP}"
 
 
-def decoded(content: bytes | str) -> str:
-    """The text of what `Disk.read` gave."""
-    if isinstance(content, str):
-        raise RefusedError(content)
-    try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError:
-        raise RefusedError("it is not UTF-8") from None
+def format_of(path: str) -> Format:
+    return "json" if path.endswith(".json") else "toml" if path.endswith(".toml") else "yaml"
 
 
 def parse(text: str, kind: Format) -> Any:
@@ -131,12 +126,6 @@ def _yaml(text: str) -> Any:
         raise _invalid("yaml", 1) from None
 
 
-def _json(text: str) -> Any:
-    import json
-
-    return json.loads(text)
-
-
 def _toml(text: str) -> Any:
     import tomllib
 
@@ -168,4 +157,5 @@ def _ini(text: str) -> Any:
     }
 
 
-_PARSERS = {"yaml": _yaml, "json": _json, "toml": _toml, "ini": _ini}
+_PARSERS: dict[Format, Callable[[str], Any]]
+_PARSERS = {"yaml": _yaml, "json": json.loads, "toml": _toml, "ini": _ini}

@@ -71,7 +71,7 @@ class DeclaredStages:
             try:
                 self._read[path] = Declared(read(self._files, path), [])
             except RefusedError as error:
-                self._read[path] = Declared([], [Problem(path, error.line, str(error))])
+                self._read[path] = Declared([], [Problem(error.path, error.line, str(error))])
         return self._read[path]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from leaklint import limits
 from leaklint.project.configs.files import SettingsFiles
-from leaklint.project.configs.parsing import Format, RefusedError
+from leaklint.project.configs.parsing import format_of
 from leaklint.project.configs.references import listed, mapping, merged, resolved
 from leaklint.project.stages.shell import stages_in
 from leaklint.project.stages.stage import Stage
@@ -24,10 +24,7 @@ def read(files: SettingsFiles, path: str) -> list[Stage]:
                 yield entry
             elif files.exists(file):
                 used.append(file)
-                try:
-                    yield files.data(file, format_of(file))
-                except RefusedError as error:
-                    raise RefusedError(f"it needs {entry}, and {error}") from None
+                yield files.data(file, format_of(file))
 
     shared = merged(*variables(["params.yaml", *listed(document.get("vars"))]))
     definitions = (
@@ -43,10 +40,6 @@ def read(files: SettingsFiles, path: str) -> list[Stage]:
         for command in commands:
             stages += stages_in(files, str(command), own_folder, tuple(used))
     return stages
-
-
-def format_of(path: str) -> Format:
-    return "json" if path.endswith(".json") else "toml" if path.endswith(".toml") else "yaml"
 
 
 def _iterations(group: dict[Any, Any], scope: dict[Any, Any]) -> Iterator[dict[str, Any]]:

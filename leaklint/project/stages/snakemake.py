@@ -13,9 +13,8 @@ from typing import Any
 
 from leaklint import limits
 from leaklint.project.configs.files import SettingsFiles
-from leaklint.project.configs.parsing import RefusedError, gap
+from leaklint.project.configs.parsing import format_of, gap
 from leaklint.project.configs.references import listed, mapping, merged, select
-from leaklint.project.stages.dvc import format_of
 from leaklint.project.stages.shell import stages_in
 from leaklint.project.stages.stage import Stage
 
@@ -48,21 +47,14 @@ class _Workflow:
             elif keyword in ("include", "configfile"):
                 name = str(self._arguments(body).get("0", "")).replace("\0", "")
                 file = self._files.locate(os.path.dirname(path), name)
-                try:
-                    if file and keyword == "configfile":
-                        self._configure(file)
-                    elif file and file not in self.used:
-                        self.include(file)
-                except RefusedError as error:
-                    raise RefusedError(f"it needs {name}, and {error}") from None
+                if file and keyword == "configfile":
+                    self.used.append(file)
+                    data = self._files.data(file, format_of(file))
+                    self._names["config"] = merged(self._names["config"], data)
+                elif file and file not in self.used:
+                    self.include(file)
             elif assigned := re.match(r"(\w+) *=(?!=)", statement):
                 self._names[assigned[1]] = self._arguments(statement).get(assigned[1])
-
-    def _configure(self, file: str) -> None:
-        self.used.append(file)
-        self._names["config"] = merged(
-            self._names["config"], self._files.data(file, format_of(file))
-        )
 
     def _rule(self, name: str, body: str, folder: str) -> None:
         indent = re.search(r"^[ \t]+(?=\w+ *:)", body, re.MULTILINE)
@@ -112,6 +104,8 @@ class _Workflow:
                 return select(self._value(owner), str(self._value(index)))
             case ast.List(elts=elements) | ast.Tuple(elts=elements):
                 return [self._value(each) for each in elements]
+            case ast.Dict(keys=[]):
+                return {}
             case ast.JoinedStr(values=pieces):
                 return "".join(_text(self._value(each)) for each in pieces)
             case ast.FormattedValue(value=inner):
@@ -125,10 +119,9 @@ class _Workflow:
                 if name == "join" and "path" in ast.unparse(node.func):
                     return posixpath.join(*(_text(self._value(each)) for each in node.args))
                 if name == "get" and isinstance(node.func, ast.Attribute):
-                    default = self._value(rest[0]) if rest else None
-                    return mapping(self._value(node.func.value)).get(
-                        str(self._value(first)), default
-                    )
+                    if isinstance(entries := self._value(node.func.value), dict):
+                        default = self._value(rest[0]) if rest else None
+                        return entries.get(str(self._value(first)), default)
                 if name == "expand":
                     axes = {
                         str(each.arg): listed(self._value(each.value)) for each in node.keywords

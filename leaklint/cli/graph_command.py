@@ -13,7 +13,7 @@ _FORMAT_OF_SUFFIX = {".dot": "dot", ".gv": "dot", ".svg": "svg"}
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
 
-@click.command(short_help="Draw the data's way through a program.")
+@click.command(short_help="Draw a program's data flow.")
 @click.argument("path", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option(
     "--output-format",
@@ -21,7 +21,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
     help="By default, what the output file's suffix says, or else `mermaid`.",
 )
 @options.output_file("Write the picture to this file.")
-@click.option("--detailed", is_flag=True, help="Never draw several like steps as one box.")
+@click.option("--detailed", is_flag=True, help="Never draw similar steps as one box.")
 @options.settings_flags(without=("exclude", "levels"))
 @options.no_cache
 def graph(
@@ -32,8 +32,8 @@ def graph(
     no_cache: bool,
     **flags: Any,
 ) -> None:
-    """Draw the data's way through the script or notebook at PATH, from its sources through fits and
-    splits to the scores. Training and held-out rows are told apart, and leaks are marked.
+    """Draw the data flow of the script or notebook at PATH, from its sources through fits and
+    splits to the scores. Training rows, held-out rows and leaks each have a colour.
     """
     from leaklint.diagram.drawing import Painter
     from leaklint.findings import NOT_ANALYSED

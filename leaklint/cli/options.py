@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from leaklint.fix.marking import mark
+from leaklint.source.formats import QUARTO
 
 if TYPE_CHECKING:
     from leaklint.run.checking import Request
@@ -74,7 +75,7 @@ def _destination(context: click.Context, flag: click.Parameter, file: Path | Non
 
 def _not_source(context: click.Context, flag: click.Parameter, file: Path | None) -> Path | None:
     # `-o train.py` is a mistake that would overwrite the source.
-    if file and file.suffix.lower() in (".py", ".ipynb"):
+    if file and file.suffix.lower() in (".py", ".pyw", ".ipynb", *QUARTO):
         raise click.BadParameter(f"{str(file)!r} is the name of a source file.")
     return file
 

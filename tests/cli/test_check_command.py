@@ -52,6 +52,7 @@ def test_full_expands_warnings_and_concise_nothing(repo):
         (["--output-file", "a.py"], "the name of a source file"),
         (["--output-file", "a.py/report.txt"], "a.py/report.txt: cannot write it"),
         (["--output-file", "A.IPYNB"], "the name of a source file"),
+        (["--output-file", "a.Rmd"], "the name of a source file"),
         (["graph", "a.py", "-o", "a.png"], "cannot draw a .png file"),
         (["--write-baseline", "--no-baseline"], "cannot be used together"),
         (["rule", "LK1"], "Did you mean `LK001`?"),

@@ -25,9 +25,14 @@ from leaklint.findings import Finding, TraceStep
 from leaklint.fix.applying.content import lines_of
 from leaklint.fix.refusal import NoFix
 from leaklint.run.stores import MemoryStore
+from leaklint.source.formats import SETTINGS_SUFFIXES, SUFFIXES
 
 DEBOUNCE_SECONDS = 0.2
-_WATCHED = "**/*.{py,ipynb,qmd,Rmd,md,toml,json,yaml,yml,ini,cfg}"
+_SUFFIXES = (*SUFFIXES, *SETTINGS_SUFFIXES, ".Rmd", ".R", ".smk", ".snakefile", ".mk", ".sh")
+_WATCHED = (
+    "**/*.{" + ",".join(suffix[1:] for suffix in _SUFFIXES) + "}",
+    "**/{Makefile,makefile,GNUmakefile,Snakefile,snakefile,MLproject}",
+)
 _QUICK_FIX = lsp.CodeActionKind.QuickFix
 _T = TypeVar("_T")
 
@@ -54,7 +59,7 @@ class Server(LanguageServer):
     def start(self) -> None:
         if self._supports("workspace.did_change_watched_files.dynamic_registration"):
             options = lsp.DidChangeWatchedFilesRegistrationOptions(
-                [lsp.FileSystemWatcher(_WATCHED)]
+                [lsp.FileSystemWatcher(pattern) for pattern in _WATCHED]
             )
             watch = lsp.Registration("files", lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self.client_register_capability(lsp.RegistrationParams([watch]))

@@ -168,7 +168,6 @@ def test_settings_and_the_baseline_are_followed_as_they_change(editor, tree, roo
 
     uri = (tree({"a.py": LEAKY}) / "a.py").as_uri()
     assert codes(editor.open(uri, LEAKY)) == ["LK001"]
-    assert [each.method for each in editor.registered] == ["workspace/didChangeWatchedFiles"]
     assert after({"leaklint.toml": 'exclude = ["a.py"]'}) == []
     (failure,) = after({"leaklint.toml": "selct = []"})
     assert "Did you mean `select`?" in failure.message
@@ -176,6 +175,17 @@ def test_settings_and_the_baseline_are_followed_as_they_change(editor, tree, roo
     assert leak.severity == lsp.DiagnosticSeverity.Warning
     run(["--write-baseline", "--no-cache"])
     assert after({"other.json": ""}) == []
+
+
+def test_the_editor_is_asked_to_watch_code_settings_and_stages(editor, uri):
+    editor.open(uri, LEAKY)
+    (watch,) = editor.registered
+    assert watch.method == "workspace/didChangeWatchedFiles"
+    globs = (each["globPattern"].partition("{") for each in watch.register_options["watchers"])
+    patterns = [start + end for start, _, ends in globs for end in ends[:-1].split(",")]
+    names = ["a.py", "a.Rmd", "a.sql", "leaklint.toml", "a.conf", "run.sh", "Makefile", "Snakefile"]
+    for name in [*names, "data.csv"]:
+        assert any(map(Path("/project", name).match, patterns)) == (name in names), name
 
 
 def test_the_fix_is_that_of_the_command_and_keeps_line_ends(editor, tree, uri):

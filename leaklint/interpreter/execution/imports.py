@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 from leaklint.dataflow.site import Site
 from leaklint.interpreter.core import BlindSpot
 from leaklint.interpreter.scope import Scope
-from leaklint.interpreter.values.base import Call, Const, External, Value
+from leaklint.interpreter.values.base import Call, Const, External, Value, constant
 from leaklint.source.formats import SUFFIXES
+from leaklint.source.names import names_of
 from leaklint.source.runs import Inline
 
 if TYPE_CHECKING:
@@ -260,6 +261,8 @@ def import_names(interp: Interpreter, node: ast.ImportFrom) -> None:
             module.run_inline(interp)
         elif alias.name == "*":
             interp.scope.module.stars = (module, *interp.scope.module.stars)
+            if isinstance(module, Module):
+                _rebind(interp, module)
         elif isinstance(module, Module):
             interp.scope.bind(
                 interp, alias.asname or alias.name, Imported(module, alias.name, interp.site())
@@ -268,6 +271,25 @@ def import_names(interp: Interpreter, node: ast.ImportFrom) -> None:
             interp.scope.bind(
                 interp, alias.asname or alias.name, module.attribute(interp, alias.name)
             )
+
+
+def _rebind(interp: Interpreter, module: Module) -> None:
+    """`import *` replaces the variables that exist. Other names are looked up when first used."""
+    own = [
+        name
+        for name, variable in interp.scope.variables.items()
+        if not (name.startswith("_") or isinstance(variable.content, (Imported, Module, External)))
+    ]
+    if not own:
+        return
+    bound = names_of(line for cell in module.cells(interp) for line in cell.tree.body).bound
+    for name in filter(bound.__contains__, own):
+        scope = module.scope(interp)
+        listed = scope.get("__all__")
+        is_exported = listed is None or name in map(constant, listed.inner())
+        if is_exported and scope.get(name) and (value := module.find(interp, name)):
+            interp.pass_through(module.path, value)
+            interp.scope.bind(interp, name, value)
 
 
 def _starred(

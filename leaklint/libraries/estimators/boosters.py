@@ -8,7 +8,7 @@ from leaklint.libraries.estimators.estimator import Estimator, examples
 from leaklint.libraries.estimators.folds import Splitter, cross_validated, folded
 from leaklint.libraries.estimators.predictors import Model
 from leaklint.libraries.estimators.validation import Callback
-from leaklint.libraries.frames.tables import members_of, options_in
+from leaklint.libraries.frames.tables import has_rows, members_of, options_in
 from leaklint.libraries.handlers import function
 
 
@@ -45,10 +45,10 @@ def _trained(call: Call, model: Model) -> Value:
 @function("xgboost lightgbm catboost", "cv")
 def _cross_validate(call: Call, name: str) -> Value:
     interp = call.interp
+    # CatBoost takes the data before the parameters, and the others after them.
+    given = [each for each in call.args[:2] if type(each) is not Map]
     data = call.get(None, "dtrain", "train_set", "pool")
-    data = data or next((each for each in call.args[:2] if type(each) is not Map), None)
-    if len(call.args) > 1 and isinstance(data, Opaque):
-        data = call.args[1]
+    data = data or next(filter(has_rows, given), given[-1] if given else None)
     shuffle = call.get(None, "shuffle") or Const(True)
     folds = call.get(None, "folds") or Splitter(name, specs.SplitterSpec(), {"shuffle": shuffle})
     what = ".".join(filter(None, (interp.site().receiver(), name)))

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.nodes import Node
-from leaklint.dataflow.table import Table
-from leaklint.interpreter.api import Call, Data, Interpreter, Value, constant, list_of
+from leaklint.interpreter.api import Call, Const, Data, Interpreter, Value, constant, list_of
 from leaklint.libraries.estimators.cloning import cloned
 from leaklint.libraries.estimators.composites import Pipeline
 from leaklint.libraries.estimators.estimator import Estimator, output_of, run
@@ -22,8 +21,10 @@ class SparkStage(Estimator):
 
     def method(self, call: Call, name: str) -> Value:
         interp, inner = call.interp, self.params["stage"]
-        if name.startswith("set"):
-            inner.method(call, name)
+        if name.startswith("set") and isinstance(inner, Estimator):
+            # `setInputCol(x)` is `setParams(inputCol=x)`.
+            one = {name[3:4].lower() + name[4:]: value for value in call.values[:1]}
+            inner.set_params(interp, call.keywords if name == "setParams" else one)
             return self
         if name not in ("fit", "transform"):
             return inner.method(call, name)
@@ -32,18 +33,15 @@ class SparkStage(Estimator):
             inner = cloned(interp, inner) if name == "fit" else inner
             result = run(interp, inner, name, frame)
             return SparkStage(self.name, {"stage": inner}) if name == "fit" else result
-        features = constant(inner.params.get("featuresCol"), "features")
+        features = constant(given := inner.params.get("featuresCol"), "features")
         X = frame.with_columns(frame.columns.some())
-        if features in frame.columns.named:
-            X = frame.with_columns(Columns.open(frame.columns.named[features]))
+        if features in frame.columns.named or type(given) is Const:
+            X = frame.with_columns(Columns.open(frame.columns.get(interp, features)))
         if name == "fit":
             fitted = inner.clone(interp)
             fitted.train(interp, X, None)
             return SparkStage(self.name, {"stage": fitted})
         return Data(inner.predict(interp, X))
-
-    def predict(self, interp: Interpreter, X: Table) -> Table:
-        return output_of(interp, self, "transform", X)
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         return self.params["stage"].attribute(interp, name)

@@ -198,9 +198,6 @@ class Transformer(Estimator):
             return self._from_frame(call)
         if name.startswith("flow_"):
             return call.interp.unknown()
-        if name.startswith("set") and call.args:  # Spark's setters.
-            self.params = self.params | {name[3].lower() + name[4:]: call.args[0]}
-            return self
         only_names = name.startswith("get_feature_names") and self.spec.learns != "columns"
         if self._keeps_all or only_names:
             return ColumnNames()

@@ -96,5 +96,5 @@ def _along_axis(call: Call, name: str) -> Value:
     interp, table = call.interp, as_table(call.interp, call.get(2, "arr"))
     given = Data(table) if across_rows(call.get(1, "axis")) else element(table)
     with interp.for_each(given):
-        made = interp.invoke(call.argument(0, "func1d"), given)
+        made = interp.invoke(call.argument(0, "func1d"), given, *call.args[3:])
     return map_tables(made, lambda each: each.but(per_row=table.per_row))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+
 from leaklint import limits
 from leaklint.dataflow.columns import Columns, Position
 from leaklint.dataflow.events import Learn
@@ -139,6 +141,19 @@ def take_columns(interp: Interpreter, table: Table, key: Value) -> Table:
     term = chosen.only or ("columns", columns, key.key())
     taken = table.with_columns(chosen, form, term)
     return taken.but(selection=selection, chosen_at=interp.site(), complete=table.complete)
+
+
+@dataclass(slots=True, eq=False)
+class View(Value):
+    """A table's groups or windows. An item or an attribute keeps only those columns."""
+
+    table: Table
+
+    def item(self, interp: Interpreter, key: Value) -> Value:
+        return replace(self, table=take_columns(interp, self.table, key))
+
+    def attribute(self, interp: Interpreter, name: str) -> Value:
+        return self.item(interp, Const(name))
 
 
 def _may_be_any(columns: Columns, labels: list[Label]) -> bool:

@@ -27,7 +27,7 @@ from leaklint.interpreter.api import (
     is_callable,
     tuple_of,
 )
-from leaklint.libraries.frames.column_keys import take_columns
+from leaklint.libraries.frames.column_keys import View, take_columns
 from leaklint.libraries.frames.indexing import derived_column
 from leaklint.libraries.frames.lazy import Expression
 from leaklint.libraries.frames.lazy_frames import evaluated
@@ -46,8 +46,7 @@ _AGGREGATES = frozenset(
 
 
 @dataclass(slots=True, eq=False)
-class Groups(Value):
-    table: Table
+class Groups(View):
     keys: tuple[Node, ...]
     keys_as_columns: bool = False
 
@@ -55,12 +54,6 @@ class Groups(Value):
     def member(self) -> Data:
         """One symbolic group that represents them all."""
         return Data(self.table.but(by=self.keys))
-
-    def item(self, interp: Interpreter, key: Value) -> Value:
-        return replace(self, table=take_columns(interp, self.table, key))
-
-    def attribute(self, interp: Interpreter, name: str) -> Value:
-        return self.item(interp, Const(name))
 
     def items(self, interp: Interpreter) -> Items:
         return Items(rest=tuple_of((Unknown(generic=True), self.member)))
@@ -165,17 +158,8 @@ class Groups(Value):
         return Data(Table(rows, columns, form, filtering=self.table.filtering, by=self.keys))
 
 
-@dataclass(slots=True, eq=False)
-class WithinRows(Value):
+class WithinRows(View):
     """`groupby(level=0)` after `explode` or `stack`: each group is one original row."""
-
-    table: Table
-
-    def item(self, interp: Interpreter, key: Value) -> Value:
-        return self
-
-    def attribute(self, interp: Interpreter, name: str) -> Value:
-        return self
 
     def method(self, call: Call, name: str) -> Value:
         return derived_column(call.interp, self.table, name)

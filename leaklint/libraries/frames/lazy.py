@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from leaklint.dataflow.columns import Columns
+from leaklint.dataflow.nodes import Label
+from leaklint.dataflow.rows import ZERO
 from leaklint.dataflow.table import Table
 from leaklint.interpreter.api import (
     Call,
     ColumnNames,
     Const,
     Data,
+    External,
     Interpreter,
     Number,
     Opaque,
@@ -29,8 +32,7 @@ from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.elementwise import operate
 from leaklint.libraries.frames.fills import chosen_by
 from leaklint.libraries.frames.statistics import reduced
-from leaklint.libraries.frames.tables import as_table, labels_in, main_table
-from leaklint.libraries.frames.window_specs import WindowSpec, partition_keys
+from leaklint.libraries.frames.tables import as_table, labels_in, main_table, members_of
 from leaklint.libraries.frames.windows import shifted
 from leaklint.libraries.handlers import family, function
 
@@ -44,6 +46,40 @@ _SPARK_NAMES = {
     **dict.fromkeys(("countDistinct", "count_distinct", "approx_count_distinct"), "n_unique"),
 }
 _OVER_A_COLUMN = "mean median mode min max sum std var kurtosis quantile count n_unique"
+
+
+@dataclass(slots=True, eq=False)
+class WindowSpec(Value):
+    """Spark's `WindowSpec`: the rows that a window function aggregates."""
+
+    keys: Sequence[Value] = ()
+    ordered: bool = False
+    end: Value | None = None
+    """The upper bound of the window frame, if one is given."""
+
+    @property
+    def trails(self) -> bool:
+        """Whether it ends at or before the current row, as an ordered window does by default."""
+        if isinstance(self.end, External):
+            return self.end.name.endswith("currentRow")
+        return self.ordered if self.end is None else self.end.as_symbolic().at_most(ZERO)
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "partitionBy":
+            return replace(self, keys=_columns_given(call))
+        if name in ("rowsBetween", "rangeBetween"):
+            return replace(self, end=call.get(1, "end"))
+        return replace(self, ordered=True) if name == "orderBy" else self
+
+
+@family("pyspark.sql.Window pyspark.sql.window.Window")
+def _window(call: Call, name: str) -> Value:
+    return WindowSpec().method(call, name)
+
+
+def _columns_given(call: Call) -> list[Value]:
+    given = call.args or call.values[:1]
+    return [key for value in given for key in members_of(value)]
 
 
 @dataclass(slots=True, eq=False)
@@ -67,7 +103,9 @@ class Expression(Value):
             return self._over_period(call)
         if name in ("suffix", "prefix"):
             return self._affixed(call.constant(0, name), name)
-        if name in ("exclude", "keep"):
+        if name == "exclude":
+            return self._without(labels_in(list_of(_columns_given(call))) or [])
+        if name == "keep":
             return self
         if name in ("std", "var"):
             call = Call(interp, [])  # Its argument is `ddof`, which must not pass for an axis.
@@ -88,6 +126,12 @@ class Expression(Value):
         names = [Const(f"{old}{text}" if where == "suffix" else f"{text}{old}") for old in labels]
         return Expression(self.compute, list_of(names) if type(self.name) is Seq else names[0])
 
+    def _without(self, labels: list[Label]) -> Expression:
+        return Expression(
+            lambda table: self.compute(table.with_columns(table.columns.drop(labels))),
+            self.name.without(labels) if isinstance(self.name, Opaque) else self.name,
+        )
+
     def _over_period(self, call: Call) -> Value:
         """The period ends at the current row, unless an offset moves it."""
         interp, offset = call.interp, call.constant(None, "offset")
@@ -103,7 +147,7 @@ class Expression(Value):
 
     def _over(self, call: Call) -> Value:
         interp, given = call.interp, call.get(0, "window", "partition_by")
-        window = given if isinstance(given, WindowSpec) else WindowSpec(partition_keys(call))
+        window = given if isinstance(given, WindowSpec) else WindowSpec(_columns_given(call))
 
         def compute(table: Table) -> Value:
             by = tuple(as_expression(interp, key).compute(table) for key in window.keys)
@@ -167,7 +211,8 @@ def as_expression(interp: Interpreter, key: Value) -> Expression:
 def _columns(call: Call, name: str) -> Value:
     key = call.args[0] if len(call.args) == 1 else list_of(call.args)
     named = name in ("col", "column") and isinstance(key, (Const, Seq, Opaque, Data))
-    return as_expression(call.interp, key if named else ColumnNames())
+    chosen = as_expression(call.interp, key if named else ColumnNames())
+    return chosen.method(call, name) if name == "exclude" else chosen
 
 
 @function("polars pyspark", "lit when")

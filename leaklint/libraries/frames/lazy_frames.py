@@ -41,7 +41,9 @@ def _named(call: Call) -> list[tuple[Value, Value]]:
 
 
 def evaluated(call: Call, table: Table) -> dict[Label, Value]:
-    return {name.key(): computed(value, table) for name, value in _named(call)}
+    """The value for each column that a call's expressions make."""
+    pairs = [(names, computed(value, table)) for names, value in _named(call)]
+    return {name.key(): value for names, value in pairs for name in members_of(names)}
 
 
 @method("with_columns withColumn add_column")

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from leaklint.dataflow.events import Learn
 from leaklint.dataflow.nodes import Kind, Node, Tag
 from leaklint.dataflow.rows import PartitionKind
 from leaklint.dataflow.table import Form, Table
-from leaklint.interpreter.api import NONE, Call, Const, Data, Interpreter, Value
-from leaklint.libraries.frames.column_keys import take_columns
+from leaklint.interpreter.api import NONE, Call, Data, Interpreter, Value
+from leaklint.libraries.frames.column_keys import View
 from leaklint.libraries.frames.statistics import ROW_DIMENSIONS, across_rows, along_other_dimension
 from leaklint.libraries.frames.tables import as_table, assume_data
 from leaklint.libraries.handlers import function, method
@@ -60,17 +60,10 @@ def _running(call: Call, data: Data, name: str) -> Value:
 
 
 @dataclass(slots=True, eq=False)
-class RollingWindow(Value):
-    table: Table
+class RollingWindow(View):
     centred: bool | None
     """None if it moves within each row."""
     with_own_row: bool
-
-    def item(self, interp: Interpreter, key: Value) -> Value:
-        return replace(self, table=take_columns(interp, self.table, key))
-
-    def attribute(self, interp: Interpreter, name: str) -> Value:
-        return self.item(interp, Const(name))
 
     def method(self, call: Call, name: str) -> Value:
         if self.centred is None:

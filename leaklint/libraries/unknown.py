@@ -145,8 +145,6 @@ def forward_pass(call: Call, callee: Data) -> Value | None:
 class UnknownEstimator(Estimator):
     """An unknown object that is fitted. Its use decides whether it is a transformer or a model."""
 
-    __slots__ = ()
-
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
         interp = call.interp
         if X.per_row:

@@ -27,8 +27,9 @@ from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.sampling import copied
-from leaklint.libraries.frames.tables import DataHolder, file_table
+from leaklint.libraries.frames.tables import DataHolder, Examples, data_of, file_table
 from leaklint.libraries.handlers import family, function
+from leaklint.libraries.wrappers import stateless
 
 _SIDES = {"train_test_split": 2, "train_valid_test_split": 3, "k_fold_split": 2}
 
@@ -38,7 +39,7 @@ class Dataset(DataHolder):
     X: Table
     y: Table | None
 
-    def contents(self, interp: Interpreter) -> tuple[Table, Table | None]:
+    def contents(self, interp: Interpreter) -> Examples:
         return self.X, self.y
 
     def changed(self, change: Callable[[Table], Table]) -> Dataset:
@@ -48,7 +49,7 @@ class Dataset(DataHolder):
         return self.changed(lambda table: side(table, partition, number))
 
     def held(self) -> list[Value]:
-        return [Data(table) for table in (self.X, self.y) if table]
+        return data_of(self.X, self.y)
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         table = {"X": self.X, "y": self.y}.get(name)
@@ -70,19 +71,14 @@ def _from_arrays(call: Call, name: str) -> Value:
     return Dataset(*examples(call.interp, call.get(0, "X"), call.get(1, "y")))
 
 
-class Loader(Value):
-    def method(self, call: Call, name: str) -> Value:
-        interp = call.interp
-        if name not in ("create_dataset", "featurize"):
-            return Unknown()
-        frame = file_table(call)
-        X, y = (take_columns(interp, frame, Const(key)).but(form=Form.ARRAY) for key in "Xy")
-        return Dataset(X, y)
+stateless("deepchem", "CSVLoader UserCSVLoader SDFLoader JsonLoader", "deepchem.DataLoader")
 
 
-@function("deepchem", "CSVLoader UserCSVLoader SDFLoader JsonLoader")
-def _loader(call: Call, name: str) -> Value:
-    return Loader()
+@function("deepchem.DataLoader", "create_dataset featurize")
+def _from_file(call: Call, name: str) -> Value:
+    interp, frame = call.interp, file_table(call)
+    X, y = (take_columns(interp, frame, Const(key)).but(form=Form.ARRAY) for key in "Xy")
+    return Dataset(X, y)
 
 
 @dataclass(slots=True, eq=False)
@@ -95,7 +91,7 @@ class Splitter(Value):
         data, is_random = _given(call), self.name in ("RandomSplitter", "RandomStratifiedSplitter")
         partition = split(
             call.interp,
-            [data.X, *filter(None, [data.y])],
+            [data.X, data.y],
             self.name,
             (name, *((key, value.key()) for key, value in call.keywords.items())),
             call.get(None, "seed"),
@@ -115,8 +111,6 @@ def _splitter(call: Call, name: str) -> Value:
 
 class DatasetTransformer(Estimator):
     """It learns in its constructor, from the `dataset` that it is given there."""
-
-    __slots__ = ()
 
     def method(self, call: Call, name: str) -> Value:
         interp = call.interp

@@ -32,9 +32,16 @@ from leaklint.libraries.estimators.splitting import side, split
 from leaklint.libraries.frames.indexing import element
 from leaklint.libraries.frames.joins import below
 from leaklint.libraries.frames.row_keys import take_rows
-from leaklint.libraries.frames.tables import DataHolder, as_table, positions_up_to
+from leaklint.libraries.frames.tables import (
+    DataHolder,
+    Examples,
+    as_table,
+    data_of,
+    positions_up_to,
+)
 from leaklint.libraries.handlers import function
 from leaklint.libraries.state import model_state
+from leaklint.libraries.wrappers import stateless
 
 _WHOLE_SET = 10_000
 """A batch of this size is a way to get the whole data set as one tensor."""
@@ -54,7 +61,7 @@ class Records(DataHolder):
         parts = [element(as_table(interp, array)) for array in arrays]
         return Records(parts[0] if len(parts) == 1 else tuple_of(parts))
 
-    def contents(self, interp: Interpreter) -> tuple[Table, Table | None]:
+    def contents(self, interp: Interpreter) -> Examples:
         return paired(interp, self.example)
 
     def changed(self, change: Callable[[Table], Table]) -> Records:
@@ -85,7 +92,7 @@ class Records(DataHolder):
             return self.dataset or self
         X, y = self.contents(interp)
         if name == "tensors":
-            return tuple_of(Data(table) for table in (X, y) if table)
+            return tuple_of(data_of(X, y))
         if name in ("targets", "labels"):
             return Data(y or X)
         is_itself = name == "data" or (name == "indices" and X.form is Form.INDEX)
@@ -143,11 +150,6 @@ def _loader(call: Call, name: str) -> Value:
     return Records((whole.subset(interp, sampler) if sampler else whole).example, dataset)
 
 
-@function("torch", "SubsetRandomSampler")
-def _sampler(call: Call, name: str) -> Value:
-    return call.argument(0, "indices")
-
-
 @function("torch", "Subset")
 def _subset(call: Call, name: str) -> Value:
     interp, indices = call.interp, call.argument(1, "indices")
@@ -165,16 +167,13 @@ def _concatenated(call: Call, name: str) -> Value:
     return Records.of(interp, [Data(X), *(Data(y.with_rows(X.rows)) for y in outcomes[:1])])
 
 
-class _Generator(Value):
-    """A `torch.Generator`. `manual_seed(n)` evaluates to `n`, so that splits can compare seeds."""
-
-    def method(self, call: Call, name: str) -> Value:
-        return call.get(0, "seed") or self
+stateless("torch", "Generator", "torch.Generator")
 
 
-@function("torch", "Generator")
-def _generator(call: Call, name: str) -> Value:
-    return _Generator()
+@function("torch.Generator", "manual_seed")
+def _seeded(call: Call, name: str) -> Value:
+    """The seed stands for the generator, so that splits can compare seeds."""
+    return call.argument(0, "seed")
 
 
 @function("torch", "random_split")
@@ -182,7 +181,7 @@ def _random_split(call: Call, name: str) -> Value:
     interp, lengths = call.interp, call.argument(1, "lengths")
     whole = records(interp, call.get(0, "dataset"))
     count = len(lengths.items(interp).known) or 2
-    tables = [table for table in whole.contents(interp) if table]
+    tables = whole.contents(interp)
     partition = split(interp, tables, name, lengths.key(), call.get(2, "generator"), sides=count)
     sides = (partial(side, partition=partition, number=n) for n in range(count))
     return list_of(map(whole.changed, sides))

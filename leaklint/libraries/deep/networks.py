@@ -27,6 +27,7 @@ from leaklint.libraries.frames.learning import learned_in
 from leaklint.libraries.frames.tables import applied, has_rows, table_of, together
 from leaklint.libraries.handlers import family, function
 from leaklint.libraries.state import model_state
+from leaklint.libraries.wrappers import stateless
 
 _RESETS = ("load_", "set_weights", "reset", "apply", "init", "children", "modules")
 
@@ -34,7 +35,6 @@ _RESETS = ("load_", "set_weights", "reset", "apply", "init", "children", "module
 class Network(Estimator):
     """A neural network. Each fit continues from the last, instead of replacing it."""
 
-    __slots__ = ()
     fits_add_up = True
 
     def __init__(self, name: str, layers: list[Value]) -> None:
@@ -52,9 +52,8 @@ class Network(Estimator):
             self.influenced(interp, chosen)
         share = call.get(None, "validation_split")
         if watched is None and share is not None and share.truth() is not False:
-            tables = [X, *([y] if y else [])]
-            partition = split(interp, tables, "validation_split", share.key(), shuffled=False)
-            watched = tuple_of(Data(side(table, partition, 1)) for table in tables)
+            partition = split(interp, [X, y], "validation_split", share.key(), shuffled=False)
+            watched = tuple_of(Data(side(table, partition, 1)) for table in (X, y) if table)
             X, y = side(X, partition, 0), y and side(y, partition, 0)
         self.train(interp, self._prepared(interp, X), y, add=True)
         score = validate(call, self, watched, X)
@@ -167,24 +166,16 @@ def _module(call: Call, name: str) -> Value:
     return Network(name, [])
 
 
-@function("tensorflow", "GradientTape")
-def _tape(call: Call, name: str) -> Value:
-    return _Tape()
+stateless("tensorflow", "GradientTape", "tensorflow.GradientTape")
 
 
-class _Tape(Value):
-    def method(self, call: Call, name: str) -> Value:
-        if name == "gradient" and call.args:
-            backward(call.interp, call.args[0])
-        return Unknown()
+@function("tensorflow.GradientTape", "gradient")
+def _gradient(call: Call, name: str) -> Value:
+    backward(call.interp, call.argument(0, "target"))
+    return Unknown()
 
 
 _PASS_THROUGH = ("prepare", "setup", "unwrap_model", "gather", "all_gather", "to_device")
-
-
-@function("torch", "compile script DataParallel DistributedDataParallel")
-def _wrapped(call: Call, name: str) -> Value:
-    return call.argument(0, "model", "module", "obj")
 
 
 class _Launcher(Value):

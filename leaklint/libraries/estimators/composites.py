@@ -30,7 +30,14 @@ from leaklint.libraries.estimators.cloning import cloned
 from leaklint.libraries.estimators.estimator import Estimator, output_of
 from leaklint.libraries.estimators.transformers import Sampler, Transformer
 from leaklint.libraries.frames.column_keys import drop_columns, take_columns
-from leaklint.libraries.frames.tables import as_table, members_of, options_in, together
+from leaklint.libraries.frames.tables import (
+    Examples,
+    as_table,
+    data_of,
+    members_of,
+    options_in,
+    together,
+)
 from leaklint.libraries.handlers import function
 from leaklint.libraries.state import model_state
 
@@ -56,8 +63,6 @@ def _is_model(stage: Value) -> bool:
 
 
 class Composite(Estimator):
-    __slots__ = ()
-
     @property
     def entries(self) -> tuple[Value, ...]:
         return members_of(self.params["steps"])
@@ -114,8 +119,6 @@ class Composite(Estimator):
 class Pipeline(Composite):
     """A `Pipeline`. It fits its steps in place, without cloning them."""
 
-    __slots__ = ()
-
     def _through(self, interp: Interpreter, stages: list[Value], X: Table) -> Table:
         for stage in stages:
             if not isinstance(stage, (Const, Sampler)):
@@ -124,13 +127,13 @@ class Pipeline(Composite):
 
     def _fit_through(
         self, interp: Interpreter, stages: list[Value], X: Table, y: Table | None
-    ) -> tuple[Table, Table | None]:
+    ) -> Examples:
         state = model_state(interp)
         outer = state.feeds_model
         state.feeds_model = outer or _is_model(self)
         for stage in stages:
             if isinstance(stage, Sampler):
-                X, y = stage.resample(interp, X, y)
+                X, y = stage.fit_resample(interp, X, y)
             elif type(stage) is not Const:
                 X = output_of(interp, stage, "fit_transform", X, y)
         state.feeds_model = outer
@@ -141,7 +144,7 @@ class Pipeline(Composite):
         X, y = self._fit_through(call.interp, stages[:-1], X, y)
         options = {name.rpartition("__")[2]: value for name, value in call.keywords.items()}
         for last in stages[-1:]:
-            last.method(Call(call.interp, [Data(X), *([Data(y)] if y else [])], options), "fit")
+            last.method(Call(call.interp, data_of(X, y), options), "fit")
 
     def fit_transform(self, call: Call, X: Table, y: Table | None) -> Table:
         return self._fit_through(call.interp, self.stages, X, y)[0]
@@ -153,18 +156,12 @@ class Pipeline(Composite):
         *front, last = self.stages or [Unknown()]
         return output_of(interp, last, "predict", self._through(interp, front, X))
 
-    def other_method(self, call: Call, name: str) -> Value:
-        if name not in ("fit_resample", "fit_sample"):
-            return super().other_method(call, name)
-        X, y = (as_table(call.interp, call.get(n, key)) for n, key in enumerate("Xy"))
-        X, sampled = self._fit_through(call.interp, self.stages, X, y)
-        return tuple_of([Data(X), Data(sampled or y)])
+    def fit_resample(self, interp: Interpreter, X: Table, y: Table | None) -> Examples:
+        return self._fit_through(interp, self.stages, X, y)
 
 
 class Parallel(Composite):
     """A `ColumnTransformer` or a `FeatureUnion`: each step gives some columns of the result."""
-
-    __slots__ = ()
 
     def _each(self, interp: Interpreter, name: str, X: Table, y: Table | None = None) -> Table:
         def output(stage: Value, part: Table) -> Table:
@@ -201,8 +198,6 @@ class Parallel(Composite):
 class Mapped(Estimator):
     """A `FunctionTransformer`: `transform` calls the wrapped function."""
 
-    __slots__ = ()
-
     def transform(self, call: Call, X: Table) -> Table:
         interp, function = call.interp, self.params.get("func")
         if function is None:
@@ -211,26 +206,28 @@ class Mapped(Estimator):
         return as_table(interp, function.call(Call(interp, [Data(X)], options)))
 
 
-class Frozen(Estimator):
+class Wrapper(Estimator):
+    """It transforms and predicts by another estimator, which is fitted."""
+
+    @property
+    def inner_model(self) -> Value:
+        return self.params.get("best_estimator_") or self.params.get("estimator") or Unknown()
+
+    def transform(self, call: Call, X: Table) -> Table:
+        return output_of(call.interp, self.inner_model, "transform", X)
+
+    def predict(self, interp: Interpreter, X: Table) -> Table:
+        return output_of(interp, self.inner_model, "predict", X)
+
+
+class Frozen(Wrapper):
     """A `FrozenEstimator`: it keeps its earlier fit through `fit` and `clone`."""
-
-    __slots__ = ("fitted",)
-
-    def __init__(self, fitted: Value) -> None:
-        super().__init__("FrozenEstimator", {})
-        self.fitted = fitted
 
     def clone(self, interp: Interpreter) -> Self:
         return self
 
-    def transform(self, call: Call, X: Table) -> Table:
-        return output_of(call.interp, self.fitted, "transform", X)
-
-    def predict(self, interp: Interpreter, X: Table) -> Table:
-        return output_of(interp, self.fitted, "predict", X)
-
     def history(self, interp: Interpreter) -> Node | None:
-        return self.fitted.history(interp)
+        return self.inner_model.history(interp)
 
 
 def _named_steps(values: list[Value]) -> Value:
@@ -298,4 +295,4 @@ def _function_transformer(call: Call, name: str) -> Value:
 
 @function("sklearn", "FrozenEstimator")
 def _frozen(call: Call, name: str) -> Value:
-    return Frozen(call.argument(0, "estimator"))
+    return Frozen(name, {"estimator": call.argument(0, "estimator")})

@@ -13,8 +13,6 @@ _CORPUS_NAMES = ("sentences", "documents", "corpus_iterable")
 
 
 class Embedding(Estimator):
-    __slots__ = ()
-
     def read(self, call: Call) -> None:
         corpus = table_of(call.interp, call.get(0, *_CORPUS_NAMES))
         if corpus is not None:

@@ -34,7 +34,7 @@ from leaklint.interpreter.api import (
     tuple_of,
 )
 from leaklint.libraries.estimators import scoring
-from leaklint.libraries.frames.tables import DataHolder, as_table
+from leaklint.libraries.frames.tables import DataHolder, Examples, as_table, data_of
 from leaklint.libraries.state import model_state
 
 FITS = frozenset({"fit", "partial_fit", "adapt", "fit_on_texts", "fit_generator"})
@@ -73,7 +73,6 @@ class FitState(NamedTuple):
 class Estimator(Slot[FitState], Value):
     """An object that is fitted. A second fit replaces the first."""
 
-    __slots__ = ("name", "params")
     joins_first = True
     fits_add_up = False
     finds_outcome = False
@@ -93,6 +92,9 @@ class Estimator(Slot[FitState], Value):
     def fit_transform(self, call: Call, X: Table, y: Table | None) -> Table:
         self.fit(call, X, y)
         return self.transform(call, X)
+
+    def fit_resample(self, interp: Interpreter, X: Table, y: Table | None) -> Examples:
+        return X, y
 
     def predict(self, interp: Interpreter, X: Table) -> Table:
         fits = self.current_fits(interp)
@@ -158,6 +160,9 @@ class Estimator(Slot[FitState], Value):
             return Data(self.transform(call, inputs(call)[0]))
         elif name == "fit_transform":
             return Data(self.fit_transform(call, *inputs(call)))
+        elif name in ("fit_resample", "fit_sample"):
+            X, y = self.fit_resample(interp, *inputs(call))
+            return tuple_of([Data(X), Data(y) if y else Unknown()])
         elif name == "transform_x_y":  # feature_engine's, for the steps that drop rows.
             return tuple_of([Data(self.transform(call, inputs(call)[0])), call.argument(1, "y")])
         elif name in PREDICTS or name == "fit_predict":
@@ -251,15 +256,13 @@ def settings_in(call: Call) -> Node | None:
     return history if history and history.taint & CHOSEN else None
 
 
-def inputs(call: Call) -> tuple[Table, Table | None]:
+def inputs(call: Call) -> Examples:
     """The predictors and the outcome that a call is given."""
     given = call.get(0, *_X_NAMES) or call.spread or call.get(None, "y")
     return examples(call.interp, given, call.get(1, "y", "Y", "target") if given else None)
 
 
-def examples(
-    interp: Interpreter, X: Value | None, y: Value | None = None
-) -> tuple[Table, Table | None]:
+def examples(interp: Interpreter, X: Value | None, y: Value | None = None) -> Examples:
     if isinstance(X, DataHolder):
         return X.contents(interp)
     if y is None and (type(X) is Seq or (isinstance(X, Instance) and X.defines("__getitem__"))):
@@ -271,7 +274,7 @@ def examples(
     return as_table(interp, X), None if y is None or type(y) is Const else as_table(interp, y)
 
 
-def paired(interp: Interpreter, example: Value) -> tuple[Table, Table | None]:
+def paired(interp: Interpreter, example: Value) -> Examples:
     """The predictors and the outcome of a whole data set, given its per-row example."""
     if type(example) is Map and (name := next(filter(example.content.get, LABELS), None)):
         others = Map({key: entry for key, entry in example.content.items() if key != name})
@@ -292,7 +295,7 @@ def run(
         raise LimitError(f"its estimators nest more than {limits.ESTIMATOR_DEPTH} deep")
     state.nesting += 1
     try:
-        return estimator.method(Call(interp, [Data(X), *([Data(y)] if y else [])]), name)
+        return estimator.method(Call(interp, data_of(X, y)), name)
     finally:
         state.nesting -= 1
 

@@ -30,7 +30,13 @@ from leaklint.libraries.estimators.cloning import cloned
 from leaklint.libraries.estimators.estimator import examples, output_of, run
 from leaklint.libraries.estimators.splitting import both_sides, side, split
 from leaklint.libraries.frames.row_keys import take_rows
-from leaklint.libraries.frames.tables import as_table, positions, positions_up_to, table_of
+from leaklint.libraries.frames.tables import (
+    Examples,
+    as_table,
+    positions,
+    positions_up_to,
+    table_of,
+)
 from leaklint.libraries.handlers import function
 
 _PLAIN_FOLDS = specs.SplitterSpec(shuffles=False)
@@ -44,7 +50,7 @@ class Splitter(Value):
     known: bool = True
 
     def divide(
-        self, interp: Interpreter, tables: Sequence[Table], groups: Value | None, what: str
+        self, interp: Interpreter, tables: Sequence[Table | None], groups: Value | None, what: str
     ) -> Partition:
         spec, params = self.spec, self.params
         shuffled = spec.shuffles
@@ -102,7 +108,7 @@ class Splitter(Value):
 
 def folded(
     call: Call, X: Table, y: Table | None, cv: Value | None, groups: Value | None, what: str
-) -> list[tuple[Table, Table | None]]:
+) -> list[Examples]:
     """The training and the held-out `(X, y)` of one symbolic fold that represents them all."""
     interp = call.interp
     pairs = cv.content.all if type(cv) is Seq else ()
@@ -112,12 +118,12 @@ def folded(
     if not isinstance(cv, Splitter):
         known = cv is None or type(cv) is Const
         cv = Splitter("KFold", _PLAIN_FOLDS, {"n_splits": cv or Const(5)}, known)
-    partition = cv.divide(interp, [X, *([y] if y else [])], groups, what)
+    partition = cv.divide(interp, [X, y], groups, what)
     return [(side(X, partition, n), y and side(y, partition, n)) for n in (0, 1)]
 
 
 def cross_validated(
-    call: Call, estimator: Value, parts: list[tuple[Table, Table | None]], internal: bool = False
+    call: Call, estimator: Value, parts: list[Examples], internal: bool = False
 ) -> Value:
     """The scores of a clone that is fitted on each training part."""
     interp, (training, (X, y)) = call.interp, parts

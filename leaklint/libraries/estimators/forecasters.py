@@ -32,7 +32,6 @@ _BACKTESTS = ("backtest", "historical_forecasts", "cross_validation")
 class Forecaster(Estimator):
     """It is fitted on a series, and predicts the rows that follow."""
 
-    __slots__ = ()
     finds_outcome = True
 
     def reads(self, interp: Interpreter, X: Table, fitting: bool) -> Table:
@@ -67,8 +66,6 @@ class Forecaster(Estimator):
 
 class Prophet(Forecaster):
     """It reads only `y`, the `cap` of logistic growth, and the regressors added by name."""
-
-    __slots__ = ()
 
     def reads(self, interp: Interpreter, X: Table, fitting: bool) -> Table:
         names = self.params["regressors"].items(interp).all
@@ -136,11 +133,6 @@ def _cross_validate(call: Call, name: str) -> Value:
 @function("sktime", "evaluate")
 def _evaluate(call: Call, name: str) -> Value:
     return _backtest(call, call.argument(0, "forecaster"), _series(call, 2), name)
-
-
-@function("sktime", "ForecastingHorizon")
-def _horizon(call: Call, name: str) -> Value:
-    return call.argument(0, "values")
 
 
 @function("sktime", "temporal_train_test_split")

@@ -22,7 +22,7 @@ from leaklint.libraries.estimators.folds import cross_validated, folded
 from leaklint.libraries.estimators.splitting import side, split
 from leaklint.libraries.frames.column_keys import drop_columns, take_columns
 from leaklint.libraries.frames.formulas import columns_in
-from leaklint.libraries.frames.tables import as_table, file_table, has_rows
+from leaklint.libraries.frames.tables import Examples, as_table, file_table, has_rows
 from leaklint.libraries.handlers import family, function
 from leaklint.libraries.state import model_state
 
@@ -33,13 +33,12 @@ _SCORES = ("evaluate", "leaderboard", "model_performance", "score")
 class FrameModel(Estimator):
     """It picks its own columns, by the keys "outcome", "predictors" and "ignored" in `params`."""
 
-    __slots__ = ()
     finds_outcome = True
 
     def choose(self, **keys: Value | None) -> None:
         self.params = self.params | {name: key for name, key in keys.items() if key is not None}
 
-    def examples(self, interp: Interpreter, frame: Table) -> tuple[Table, Table | None]:
+    def examples(self, interp: Interpreter, frame: Table) -> Examples:
         outcome, predictors = self.params.get("outcome"), self.params.get("predictors")
         X = take_columns(interp, frame, predictors) if predictors else frame
         for key in filter(None, (outcome, self.params.get("ignored"))):
@@ -74,8 +73,6 @@ class FrameModel(Estimator):
 
 
 class AutoGluon(FrameModel):
-    __slots__ = ()
-
     def method(self, call: Call, name: str) -> Value:
         if name == "evaluate_predictions":
             return scoring.metric(call, name)
@@ -108,8 +105,6 @@ def _data_set(call: Call, name: str) -> Value:
 
 
 class H2OModel(FrameModel):
-    __slots__ = ()
-
     def method(self, call: Call, name: str) -> Value:
         if name != "train":
             return self if name == "get_best_model" else super().method(call, name)
@@ -141,8 +136,6 @@ def _h2o(call: Call, name: str) -> Value:
 
 
 class SurvivalModel(FrameModel):
-    __slots__ = ()
-
     def choose_from(self, call: Call, position: int) -> None:
         """`duration_col` and `event_col` follow the frame, which is at this position."""
         names = call.get(position + 1, "duration_col"), call.get(position + 2, "event_col")

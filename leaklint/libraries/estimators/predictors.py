@@ -6,7 +6,7 @@ from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import Call, Interpreter, Unknown, Value, constant, opaque, tuple_of
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.estimators.cloning import cloned
-from leaklint.libraries.estimators.composites import Frozen
+from leaklint.libraries.estimators.composites import Frozen, Wrapper
 from leaklint.libraries.estimators.estimator import (
     Estimator,
     output_of,
@@ -22,8 +22,6 @@ _STOPPING = ("early_stopping_rounds", "early_stopping_round", "early_stopping", 
 
 
 class Model(Estimator):
-    __slots__ = ("spec",)
-
     def __init__(self, call: Call, name: str, spec: specs.ModelSpec) -> None:
         super().__init__(name, parameters(call, spec.wraps), settings_in(call))
         self.spec = spec
@@ -71,18 +69,12 @@ class Model(Estimator):
         return super().attribute(interp, name)
 
 
-class Search(Estimator):
+class Search(Wrapper):
     """A hyperparameter search. It cross-validates clones, then refits the best on all its rows."""
-
-    __slots__ = ()
 
     def __init__(self, call: Call, name: str, spec: specs.ModelSpec) -> None:
         super().__init__(name, parameters(call, spec.wraps), settings_in(call))
         self.params.setdefault("estimator", Unknown())
-
-    @property
-    def best(self) -> Value:
-        return self.params.get("best_estimator_") or self.params["estimator"]
 
     def fit(self, call: Call, X: Table, y: Table | None) -> None:
         interp, estimator = call.interp, self.params["estimator"]
@@ -96,15 +88,9 @@ class Search(Estimator):
         self.params = self.params | {"best_estimator_": best}
         run(interp, best, "fit", X, y)
 
-    def transform(self, call: Call, X: Table) -> Table:
-        return output_of(call.interp, self.best, "transform", X)
-
-    def predict(self, interp: Interpreter, X: Table) -> Table:
-        return output_of(interp, self.best, "predict", X)
-
     def attribute(self, interp: Interpreter, name: str) -> Value:
         if name in ("best_estimator_", "bestModel"):
-            return self.best
+            return self.inner_model
         if name in ("best_params_", "best_index_"):
             return opaque(self.content.settings)
         return Unknown() if name.endswith("_") else super().attribute(interp, name)

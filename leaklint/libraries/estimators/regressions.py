@@ -16,7 +16,6 @@ _FORECASTS = ("forecast", "get_forecast")
 class Regression(Model):
     """A statsmodels model: the constructor takes the data, and `fit` takes none."""
 
-    __slots__ = ("data", "terms")
     finds_outcome = True
 
     def __init__(self, call: Call, name: str, spec: specs.ModelSpec) -> None:

@@ -17,8 +17,6 @@ class SparkStage(Estimator):
     """A Spark ML stage. `fit` leaves it unchanged and returns a fitted model, whose `transform`
     adds a column to the frame."""
 
-    __slots__ = ()
-
     def method(self, call: Call, name: str) -> Value:
         interp, inner = call.interp, self.params["stage"]
         if name.startswith("set") and isinstance(inner, Estimator):
@@ -51,8 +49,6 @@ class SparkStage(Estimator):
 
 
 class SparkPipeline(Pipeline):
-    __slots__ = ()
-
     def method(self, call: Call, name: str) -> Value:
         interp = call.interp
         if name == "setStages" and call.args:

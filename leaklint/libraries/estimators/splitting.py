@@ -30,7 +30,7 @@ from leaklint.libraries.state import model_state
 
 def split(
     interp: Interpreter,
-    tables: Sequence[Table],
+    given: Sequence[Table | None],
     what: str,
     settings: Hashable,
     seed: Value | None = None,
@@ -43,6 +43,7 @@ def split(
     groups: Table | None = None,
 ) -> Partition:
     """Record a split. Equal rows, seed and settings make the same split."""
+    tables = [table for table in given if table]
     seed_key = None if seed is None or not shuffled else Seed(seed.key(), what)
     draw = (seed_key or interp.site()) if shuffled else None
     # Every row is held out by some fold, so folds overlap any subset as a random split does.
@@ -111,9 +112,8 @@ def train_test_split(call: Call, name: str) -> Value:
 @function("sklearn", "_safe_indexing")
 def _safe_indexing(call: Call, name: str) -> Value:
     table = as_table(call.interp, call.get(0, "X"))
-    if call.constant(None, "axis", default=0) != 0:
-        return Data(table.with_columns(table.columns.some()))
-    return Data(take_rows(call.interp, table, call.argument(1, "indices")))
+    take = take_rows if call.constant(None, "axis", default=0) == 0 else take_columns
+    return Data(take(call.interp, table, call.argument(1, "indices")))
 
 
 def declared_split(call: Call, name: str) -> Value:

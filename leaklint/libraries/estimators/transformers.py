@@ -30,7 +30,7 @@ from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.row_keys import filtered
 from leaklint.libraries.frames.sampling import copied
 from leaklint.libraries.frames.storing import in_place
-from leaklint.libraries.frames.tables import as_table, labels_in
+from leaklint.libraries.frames.tables import Examples, as_table, data_of, labels_in
 
 _EFFECTS: dict[str, Effect] = {"fill": "fill", "columns": "select", "categories": "encode"}
 _COLUMN_PARAMETERS = ("cols", "columns", "variables", "inputCols", "inputCol")
@@ -46,8 +46,6 @@ def holds(condition: specs.ArgumentTest, params: dict[str, Value]) -> bool:
 
 
 class Transformer(Estimator):
-    __slots__ = ("_entry",)
-
     def __init__(self, call: Call, name: str, spec: specs.TransformerSpec) -> None:
         super().__init__(name, parameters(call, spec.positional), settings_in(call))
         self._entry = spec
@@ -192,8 +190,7 @@ class Transformer(Estimator):
     def other_method(self, call: Call, name: str) -> Value:
         if name == "flow":
             X, y = inputs(call)
-            changed = Data(self.transform(call, X))
-            return Records.of(call.interp, [changed, *([Data(y)] if y else [])])
+            return Records.of(call.interp, data_of(self.transform(call, X), y))
         if name == "flow_from_dataframe":
             return self._from_frame(call)
         if name.startswith("flow_"):
@@ -205,15 +202,11 @@ class Transformer(Estimator):
 
 
 class Sampler(Estimator):
-    __slots__ = ("spec",)
-
     def __init__(self, call: Call, name: str, spec: specs.SamplerSpec) -> None:
         super().__init__(name, call.keywords)
         self.spec = spec
 
-    def resample(
-        self, interp: Interpreter, X: Table, y: Table | None
-    ) -> tuple[Table, Table | None]:
+    def fit_resample(self, interp: Interpreter, X: Table, y: Table | None) -> Examples:
         spec = self.spec
         if spec.effect == "copies" or (spec.copies_when and holds(spec.copies_when, self.params)):
             sampled = copied(interp, X, self.name, "fit")
@@ -223,9 +216,3 @@ class Sampler(Estimator):
                 learned = learn(interp, X, self.name, form="fit", outcome=y)
                 sampled = filtered(interp, sampled, learned)
         return sampled, y and y.with_rows(y.rows.take_all(sampled.rows.cuts_since(X.rows)))
-
-    def other_method(self, call: Call, name: str) -> Value:
-        if name not in ("fit_resample", "fit_sample"):
-            return super().other_method(call, name)
-        X, y = self.resample(call.interp, *inputs(call))
-        return tuple_of([Data(X), Data(y) if y else Unknown()])

@@ -11,8 +11,6 @@ _ARGS_AT = {"minimize": 2, "minimize_scalar": 3, "differential_evolution": 2}
 
 
 class Study(Estimator):
-    __slots__ = ()
-
     def method(self, call: Call, name: str) -> Value:
         if name == "optimize":
             choice = _search(call, call.get(0, "func")).node

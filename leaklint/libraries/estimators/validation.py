@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from leaklint.dataflow.nodes import Node
 from leaklint.dataflow.table import Table, merge_history
 from leaklint.interpreter.api import NONE, Call, Seq, Value, parts
@@ -10,13 +12,11 @@ from leaklint.libraries.estimators.estimator import Estimator, examples
 from leaklint.libraries.frames.tables import DataHolder, members_of
 
 
+@dataclass(slots=True, eq=False)
 class Callback(Value):
     """A callback that stops training, or keeps a checkpoint, by the validation score."""
 
-    __slots__ = ("stops",)
-
-    def __init__(self, stops: bool) -> None:
-        self.stops = stops
+    stops: bool
 
 
 def callbacks_in(value: Value | None) -> list[Callback]:

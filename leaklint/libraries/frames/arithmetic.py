@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from leaklint.dataflow.columns import Columns
-from leaklint.dataflow.nodes import Kind, Node
+from leaklint.dataflow.nodes import Node
 from leaklint.dataflow.rows import Comparison, PartitionKind, within
 from leaklint.dataflow.table import Form, Table, merge_history
 from leaklint.interpreter.api import (
@@ -22,7 +21,7 @@ from leaklint.libraries.frames.masks import told_by, two_sided
 from leaklint.libraries.frames.row_keys import keyed_mask
 from leaklint.libraries.frames.statistics import reduced
 from leaklint.libraries.frames.storing import result
-from leaklint.libraries.frames.tables import as_table, assume_data, has_rows, members_of
+from leaklint.libraries.frames.tables import as_table, assume_data, blended, has_rows, members_of
 from leaklint.libraries.handlers import function, method
 
 _SYMBOLS = {
@@ -112,14 +111,6 @@ def _ranking_of(interp: Interpreter, members: Table) -> Node | None:
     return None
 
 
-@function("numpy", "isin in1d")
-def _isin_function(call: Call, name: str) -> Value:
-    value = call.get(0)
-    if type(value) is not Data:
-        return opaque(history_of(call.interp, call.values))
-    return _isin(call.without_first(), value, name)
-
-
 @method("dot mm matmul")
 def _dot(call: Call, data: Data, name: str) -> Value:
     return product(call.interp, data, call.args[0]) if call.args else data
@@ -141,5 +132,4 @@ def product(interp: Interpreter, left: Value, right: Value) -> Value:
         left, right, first = right, left, second
     if first is None:
         return opaque(history_of(interp, (left, right)))
-    mixed = first.with_columns(Columns.open(first.columns.mixed(interp, Kind.OPAQUE)))
-    return Data(combined(interp, mixed, [opaque(right.history(interp))]))
+    return Data(combined(interp, blended(interp, first), [opaque(right.history(interp))]))

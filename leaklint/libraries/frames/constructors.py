@@ -22,6 +22,14 @@ def _as_method(call: Call, name: str) -> Value:
     return repeat(*given, form="function") if name == "repeat" else METHODS[name](*given)
 
 
+@function("pandas numpy math torch", "isna isnull isnan notna notnull")
+@function("numpy", "isin in1d")
+def _test_each(call: Call, name: str) -> Value:
+    if type(value := call.get(0)) is not Data:
+        return opaque(history_of(call.interp, call.values))
+    return METHODS["isin" if name == "in1d" else name](call.without_first(), value, name)
+
+
 @function(TENSORS, "zeros ones empty full")
 def _blank(call: Call, name: str) -> Value:
     return Data(blank(call.interp, call.get(0, "shape", "size")))

@@ -80,14 +80,6 @@ def _test_missing(call: Call, data: Data, name: str) -> Value:
     return Data(tested.but(mask=mask.negated() if "not" in name.lower() else mask))
 
 
-@function("pandas numpy math torch", "isna isnull isnan notna notnull")
-def _test_missing_function(call: Call, name: str) -> Value:
-    value = call.get(0)
-    if type(value) is not Data:
-        return opaque(history_of(call.interp, call.args))
-    return _test_missing(call, value, name)
-
-
 @method("fillna fill fill_null fill_nan combine_first")
 def _fill(call: Call, data: Data, name: str) -> Value:
     interp, table = call.interp, assume_data(data)

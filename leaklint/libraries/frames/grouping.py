@@ -35,7 +35,7 @@ from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.masks import comparison
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.statistics import REDUCTIONS, across_rows, reduced
-from leaklint.libraries.frames.tables import as_table, assume_data, members_of, positions
+from leaklint.libraries.frames.tables import as_table, assume_data, blended, members_of, positions
 from leaklint.libraries.handlers import function, method
 from leaklint.libraries.state import model_state
 
@@ -204,27 +204,25 @@ def _group(call: Call, data: Data, name: str) -> Value:
     return grouped
 
 
-@method("pivot_table pivot")
-def _pivot(call: Call, data: Data, name: str) -> Value:
-    return _pivoted(call, data, name, "method")
-
-
 @function("pandas", "pivot_table pivot")
 def _pivot_function(call: Call, name: str) -> Value:
     data = Data(as_table(call.interp, call.get(0, "data")))
     return _pivoted(call.without_first(), data, name, "function")
 
 
-def _pivoted(call: Call, data: Data, name: str, written: Written) -> Value:
+def _pivoted(call: Call, data: Data, name: str, written: Written = "method") -> Value:
     interp = call.interp
     grouped = groups(interp, assume_data(data, Form.FRAME), call.argument(1, "index"))
     if (values := call.get(0, "values")) is not None:
         grouped = replace(grouped, table=take_columns(interp, grouped.table, values))
     columns = grouped.table.columns
     if name == "pivot":  # `pivot` only reshapes, and never aggregates.
-        return grouped.one_row_each(Columns.open(columns.mixed(interp, Kind.OPAQUE)), Form.FRAME)
+        return grouped.one_row_each(blended(interp, grouped.table).columns, Form.FRAME)
     columns = columns.map(partial(grouped.read_by, call.get(3, "aggfunc")))
     pivoted = grouped.summary(interp, columns, name, Form.FRAME, written).content
     if call.get(2, "columns") is None and pivoted.columns.only:
         return Data(pivoted)
     return Data(pivoted.with_columns(Columns.open(pivoted.columns.node(interp)), Form.FRAME))
+
+
+method("pivot_table pivot")(_pivoted)

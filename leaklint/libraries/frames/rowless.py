@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from leaklint.dataflow.nodes import SCORED, Kind
+from leaklint.dataflow.nodes import Kind
 from leaklint.interpreter.api import (
     NONE,
     Call,
@@ -19,7 +19,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries import unknown
 from leaklint.libraries.deep import networks
-from leaklint.libraries.frames.statistics import picks
+from leaklint.libraries.frames.statistics import best_of
 from leaklint.libraries.frames.tables import as_table, has_rows, labels_in
 from leaklint.libraries.state import model_state
 
@@ -30,8 +30,8 @@ def rowless_method(call: Call, receiver: Value, name: str) -> Value:
     """A method of a statistic, a score or a list of names, or of a whole table of them."""
     interp = call.interp
     history = history_of(interp, [receiver, *call.values])
-    if history and history.taint & SCORED and picks(name):
-        return interp.choice(history)
+    if best := best_of(interp, history, name):
+        return best
     return receiver.alike(history) if isinstance(receiver, Opaque) else opaque(history)
 
 

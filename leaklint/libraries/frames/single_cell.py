@@ -25,7 +25,7 @@ from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.indexing import ALL, split_key
 from leaklint.libraries.frames.learning import learn, self_applied
 from leaklint.libraries.frames.row_keys import take_rows
-from leaklint.libraries.frames.tables import DataHolder, as_table, file_table, selected_by
+from leaklint.libraries.frames.tables import DataHolder, Examples, as_table, file_table, selected_by
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io import display
 
@@ -35,7 +35,7 @@ class AnnData(DataHolder):
     fields: Map
     """`X`, `obs`, `var`, `obsm` and `layers`. A dictionary, so that a branch can undo a change."""
 
-    def contents(self, interp: Interpreter) -> tuple[Table, Table | None]:
+    def contents(self, interp: Interpreter) -> Examples:
         return as_table(interp, self.fields.get("X")), None
 
     def held(self) -> list[Value]:

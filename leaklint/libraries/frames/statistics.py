@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Unpack
 
-from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.events import Learned
-from leaklint.dataflow.nodes import SCORED, Kind
+from leaklint.dataflow.nodes import SCORED, Node
 from leaklint.dataflow.table import Form, Table
 from leaklint.findings import Assumption
 from leaklint.interpreter.api import (
@@ -36,6 +35,7 @@ from leaklint.libraries.frames.learning import LearnDetails, learn
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.tables import (
     assume_data,
+    blended,
     labels_in,
     main_table,
     one_column,
@@ -56,9 +56,12 @@ _INTERPOLATIONS = ("nearest", "higher", "lower", "midpoint", "linear", "equiprob
 _AXIS_THIRD = frozenset([*_QUANTILES.split(), "norm", "trim_mean"])
 
 
-def picks(name: str) -> bool:
-    """Whether a function of this name finds the best of some scores."""
-    return any(word in name for word in ("max", "min", "sort", "largest", "smallest"))
+def best_of(interp: Interpreter, history: Node | None, name: str) -> Opaque | None:
+    """The choice that a function of this name makes, if it finds the best of some scores."""
+    if history is None or not history.taint & SCORED:
+        return None
+    picks = any(word in name for word in ("max", "min", "sort", "largest", "smallest"))
+    return interp.choice(history) if picks else None
 
 
 def across_rows(axis: Value | None, default: object = 0) -> bool:
@@ -87,7 +90,7 @@ def reduced(
 ) -> Value:
     if table.taint & SCORED and table.form not in (Form.PREDICTIONS, Form.ERRORS):
         history = table.columns.node(interp)
-        return interp.choice(history) if picks(what) else opaque(history)
+        return best_of(interp, history, what) or opaque(history)
     over_rows = across_rows(axis)
     if table.form is Form.ERRORS and (over_rows or table.rows.transposes):
         return scoring.score(interp, [table])
@@ -225,8 +228,8 @@ def _reduce_builtin(call: Call, name: str) -> Value:
 def _reduce_rowless(call: Call, value: Value | None, name: str) -> Value:
     interp = call.interp
     history = history_of(interp, call.values)
-    if history and history.taint & SCORED and picks(name):
-        return interp.choice(history)
+    if best := best_of(interp, history, name):
+        return best
     # A reduction over arrays of the same rows, or over one row's values, keeps the rows.
     arrays = [table for table in tables_in(value) if not table.is_unknown] if value else []
     main = main_table(arrays)
@@ -260,8 +263,7 @@ def _relate(call: Call, name: str) -> Value:
     learned = reduced(interp, table.but(by=by), name, form="function", outcome=outcome)
     if name.startswith("svd") and isinstance(learned, Opaque) and table.rows is tables[0].rows:
         # The first factor has one row for each row of the data.
-        mixed = Columns.open(table.columns.mixed(interp, Kind.OPAQUE))
-        factor = combined(interp, table.with_columns(mixed, Form.ARRAY), [learned])
+        factor = combined(interp, blended(interp, table, Form.ARRAY), [learned])
         return tuple_of([Data(factor), learned, learned])
     return learned
 

@@ -45,6 +45,7 @@ from leaklint.libraries.frames.tables import (
     SPECIAL_FORMS,
     as_table,
     assume_data,
+    blended,
     columns_entering,
     contribution,
     has_rows,
@@ -171,7 +172,7 @@ def with_columns_set(interp: Interpreter, table: Table, key: Value, value: Value
     if given and _moves_to_later_period(table, labels, given):
         return shifted(interp, table, later=False, with_own_row=False).content
     if given and _is_other_side(given.rows, table.rows):
-        value = Data(given.with_columns(Columns.open(given.columns.mixed(interp, Kind.OPAQUE))))
+        value = Data(blended(interp, given))
     nodes = _nodes_for(interp, labels, value, table, "values")
     choice = _choice_of(interp, key, table)
     changes = {

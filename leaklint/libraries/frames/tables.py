@@ -37,6 +37,8 @@ from leaklint.libraries.state import model_state
 
 SPECIAL_FORMS = (Form.INDEX, Form.PREDICTIONS, Form.ERRORS)
 """Forms that say what the values mean, and so survive a type conversion."""
+Examples = tuple[Table, Table | None]
+"""The predictors, and the outcome if it is there."""
 
 
 class DataHolder(Value):
@@ -44,8 +46,7 @@ class DataHolder(Value):
 
     __slots__ = ()
 
-    def contents(self, interp: Interpreter) -> tuple[Table, Table | None]:
-        """The predictors, and the outcome if it is there."""
+    def contents(self, interp: Interpreter) -> Examples:
         raise NotImplementedError
 
     def history(self, interp: Interpreter) -> Node | None:
@@ -265,6 +266,11 @@ def assigned(interp: Interpreter, value: Value, rows: Rows, label: Label) -> Nod
     return interp.add_node(Kind.ASSIGN, (node,) if node else (), rows, label)
 
 
+def blended(interp: Interpreter, table: Table, form: Form | None = None) -> Table:
+    """The same rows, with unknown columns that may each come from any of the old ones."""
+    return table.with_columns(Columns.open(table.columns.mixed(interp, Kind.OPAQUE)), form)
+
+
 def one_column(table: Table, node: Node, form: Form = Form.SERIES) -> Table:
     """A new column in the same rows."""
     keeps_form = table.form in SPECIAL_FORMS or table.form is Form.UNKNOWN
@@ -294,6 +300,11 @@ def labels_in(value: Value | None) -> list[Label] | None:
 def members_of(value: Value) -> tuple[Value, ...]:
     """The items of a list, or else the value alone."""
     return value.content.all if type(value) is Seq else (value,)
+
+
+def data_of(*tables: Table | None) -> list[Value]:
+    """Those tables that are there, as values: the predictors, say, and an outcome if any."""
+    return [Data(table) for table in tables if table]
 
 
 def options_in(value: Value | None) -> dict[str, Value]:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from leaklint.dataflow.columns import Columns
-from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import Call, Data, Unknown, Value
 from leaklint.libraries.frames.grouping import groups
 from leaklint.libraries.frames.learning import learn, self_applied
 from leaklint.libraries.frames.storing import store
-from leaklint.libraries.frames.tables import as_table, selected_by, table_of
+from leaklint.libraries.frames.tables import as_table, blended, selected_by, table_of
 from leaklint.libraries.handlers import function
 
 
@@ -17,8 +15,7 @@ from leaklint.libraries.handlers import function
 def _extract(call: Call, name: str) -> Value:
     interp, table = call.interp, as_table(call.interp, call.get(0, "timeseries_container"))
     series = groups(interp, table, call.argument(None, "column_id"))
-    columns = Columns.open(table.columns.mixed(interp, Kind.OPAQUE))
-    features = series.one_row_each(columns, Form.FRAME)
+    features = series.one_row_each(blended(interp, table).columns, Form.FRAME)
     return features if name == "extract_features" else _selected(call, features.content, name)
 
 

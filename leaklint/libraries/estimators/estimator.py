@@ -300,6 +300,14 @@ def run(
         state.nesting -= 1
 
 
+def after_fit(interp: Interpreter, estimator: Value, X: Table, y: Table | None) -> Value:
+    """Fit an estimator. Most change in place, but Spark's give a fitted copy."""
+    result = run(interp, estimator, "fit", X, y)
+    return (
+        result if isinstance(result, Estimator) and type(result) is type(estimator) else estimator
+    )
+
+
 def output_of(
     interp: Interpreter, estimator: Value, name: str, X: Table, y: Table | None = None
 ) -> Table:

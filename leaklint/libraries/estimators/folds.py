@@ -27,7 +27,7 @@ from leaklint.interpreter.api import (
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.estimators import scoring
 from leaklint.libraries.estimators.cloning import cloned
-from leaklint.libraries.estimators.estimator import examples, output_of, run
+from leaklint.libraries.estimators.estimator import after_fit, examples, output_of
 from leaklint.libraries.estimators.splitting import both_sides, side, split
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.tables import (
@@ -127,8 +127,7 @@ def cross_validated(
 ) -> Value:
     """The scores of a clone that is fitted on each training part."""
     interp, (training, (X, y)) = call.interp, parts
-    model = cloned(interp, estimator)
-    run(interp, model, "fit", *training)
+    model = after_fit(interp, cloned(interp, estimator), *training)
     predictions = output_of(interp, model, "predict", X)
     return scoring.score(interp, [predictions.but(form=Form.PREDICTIONS), y], internal)
 

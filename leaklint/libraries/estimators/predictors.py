@@ -9,9 +9,9 @@ from leaklint.libraries.estimators.cloning import cloned
 from leaklint.libraries.estimators.composites import Frozen, Wrapper
 from leaklint.libraries.estimators.estimator import (
     Estimator,
+    after_fit,
     output_of,
     parameters,
-    run,
     settings_in,
 )
 from leaklint.libraries.estimators.folds import cross_validated, folded
@@ -85,8 +85,7 @@ class Search(Wrapper):
         if choice is not None:
             interp.heap.write(self, self.content._replace(settings=choice))
             best.influenced(interp, choice)
-        self.params = self.params | {"best_estimator_": best}
-        run(interp, best, "fit", X, y)
+        self.params = self.params | {"best_estimator_": after_fit(interp, best, X, y)}
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         if name in ("best_estimator_", "bestModel"):

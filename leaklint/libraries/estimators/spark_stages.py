@@ -24,6 +24,8 @@ class SparkStage(Estimator):
             one = {name[3:4].lower() + name[4:]: value for value in call.values[:1]}
             inner.set_params(interp, call.keywords if name == "setParams" else one)
             return self
+        if name == "predict":  # As a search asks of its stage.
+            name = "transform"
         if name not in ("fit", "transform"):
             return inner.method(call, name)
         frame = as_table(interp, call.get(0, "dataset"))
@@ -37,7 +39,7 @@ class SparkStage(Estimator):
             X = frame.with_columns(Columns.open(frame.columns.get(interp, features)))
         if name == "fit":
             fitted = inner.clone(interp)
-            fitted.train(interp, X, None)
+            fitted.train(interp, X, None).supervised = inner.spec.supervised  # By `labelCol`.
             return SparkStage(self.name, {"stage": fitted})
         return Data(inner.predict(interp, X))
 
@@ -61,8 +63,7 @@ class SparkPipeline(Pipeline):
             fitted.append(run(interp, stage, "fit", X))
             if stage is not self.stages[-1]:
                 X = output_of(interp, fitted[-1], "transform", X)
-        self.params = {"steps": list_of(fitted)}
-        return SparkPipeline(self.name, self.params)
+        return SparkPipeline(self.name, {"steps": list_of(fitted)})
 
 
 @function("pyspark", "Pipeline")

@@ -20,7 +20,7 @@ from leaklint.interpreter.api import (
     path_method,
 )
 from leaklint.libraries import names, unknown
-from leaklint.libraries.deep import networks, sessions
+from leaklint.libraries.deep import networks
 from leaklint.libraries.estimators import splitting, user_classes
 from leaklint.libraries.frames import (
     applying,
@@ -180,7 +180,7 @@ class Libraries:
         if data.content.form in (Form.UNKNOWN, Form.TABLE) and name not in ("to", "cuda"):
             if (result := unknown.unknown_method(call, data, name)) is not None:
                 return result
-        if (fed := sessions.run(call, data, name)) is not None:
+        if (fed := networks.run_session(call, data, name)) is not None:
             return fed
         if name == "backward":
             networks.backward(call.interp, data)

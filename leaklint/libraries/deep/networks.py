@@ -12,11 +12,13 @@ from leaklint.interpreter.api import (
     Call,
     Data,
     Interpreter,
+    Map,
     Seq,
     Unknown,
     Value,
     list_of,
     opaque,
+    parts,
     tuple_of,
 )
 from leaklint.libraries.estimators import scoring
@@ -24,8 +26,8 @@ from leaklint.libraries.estimators.estimator import Estimator, settings_in
 from leaklint.libraries.estimators.splitting import side, split
 from leaklint.libraries.estimators.validation import Callback, callbacks_in, validate
 from leaklint.libraries.frames.learning import learned_in
-from leaklint.libraries.frames.tables import applied, has_rows, table_of, together
-from leaklint.libraries.handlers import family, function
+from leaklint.libraries.frames.tables import applied, as_table, has_rows, table_of, together
+from leaklint.libraries.handlers import family, function, method
 from leaklint.libraries.state import model_state
 from leaklint.libraries.wrappers import stateless
 
@@ -193,3 +195,32 @@ class _Launcher(Value):
 @function("lightning lightning_fabric", "Fabric")
 def _launcher(call: Call, name: str) -> Value:
     return _Launcher()
+
+
+@method("minimize apply_gradients")
+def _minimize(call: Call, data: Data, name: str) -> Value:
+    update = call.interp.unknown()
+    model_state(call.interp).updates.add(update)
+    return update
+
+
+def run_session(call: Call, receiver: Data, name: str) -> Value | None:
+    """TensorFlow 1's `session.run(fetches, feed)`, or `run` or `eval` of one operation."""
+    if name not in ("run", "eval"):
+        return None
+    interp, feed = call.interp, call.get(1 if name == "run" else 0, "feed_dict")
+    entries = feed.content.values() if type(feed) is Map else ()
+    fed = [value for _, value in entries if has_rows(value)]
+    if not fed:
+        return None
+    state, fetches = model_state(interp), call.get(0, "fetches") if name == "run" else None
+    network = state.session = state.session or Network("Session", [])
+    assert isinstance(network, Network)
+    X, *others = (as_table(interp, value).but(per_row=False) for value in fed)
+    y = others[0] if others else None
+    if not state.updates.isdisjoint(parts(fetches or receiver)):
+        network.train(interp, X, y, add=True).by_gradient = True
+        return Unknown()
+    predictions = network.predict(interp, X)
+    result = scoring.score(interp, [predictions, y]) if y else Data(predictions)
+    return list_of([result] * len(fetches.inner())) if type(fetches) is Seq else result

@@ -29,8 +29,7 @@ from leaklint.interpreter.api import (
 )
 from leaklint.libraries.frames.column_keys import View, take_columns
 from leaklint.libraries.frames.indexing import derived_column
-from leaklint.libraries.frames.lazy import Expression
-from leaklint.libraries.frames.lazy_frames import evaluated
+from leaklint.libraries.frames.lazy import Expression, evaluated
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.masks import comparison
 from leaklint.libraries.frames.row_keys import take_rows

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from leaklint.dataflow.columns import Columns
 from leaklint.dataflow.nodes import Node
-from leaklint.dataflow.table import Table
-from leaklint.interpreter.api import Call, Data, Interpreter, Value, constant, list_of
+from leaklint.interpreter.api import Call, Const, Data, Interpreter, Value, constant, list_of
 from leaklint.libraries.estimators.cloning import cloned
 from leaklint.libraries.estimators.composites import Pipeline
 from leaklint.libraries.estimators.estimator import Estimator, output_of, run
@@ -18,13 +17,15 @@ class SparkStage(Estimator):
     """A Spark ML stage. `fit` leaves it unchanged and returns a fitted model, whose `transform`
     adds a column to the frame."""
 
-    __slots__ = ()
-
     def method(self, call: Call, name: str) -> Value:
         interp, inner = call.interp, self.params["stage"]
-        if name.startswith("set"):
-            inner.method(call, name)
+        if name.startswith("set") and isinstance(inner, Estimator):
+            # `setInputCol(x)` is `setParams(inputCol=x)`.
+            one = {name[3:4].lower() + name[4:]: value for value in call.values[:1]}
+            inner.set_params(interp, call.keywords if name == "setParams" else one)
             return self
+        if name == "predict":  # As a search asks of its stage.
+            name = "transform"
         if name not in ("fit", "transform"):
             return inner.method(call, name)
         frame = as_table(interp, call.get(0, "dataset"))
@@ -32,18 +33,15 @@ class SparkStage(Estimator):
             inner = cloned(interp, inner) if name == "fit" else inner
             result = run(interp, inner, name, frame)
             return SparkStage(self.name, {"stage": inner}) if name == "fit" else result
-        features = constant(inner.params.get("featuresCol"), "features")
+        features = constant(given := inner.params.get("featuresCol"), "features")
         X = frame.with_columns(frame.columns.some())
-        if features in frame.columns.named:
-            X = frame.with_columns(Columns.open(frame.columns.named[features]))
+        if features in frame.columns.named or type(given) is Const:
+            X = frame.with_columns(Columns.open(frame.columns.get(interp, features)))
         if name == "fit":
             fitted = inner.clone(interp)
-            fitted.train(interp, X, None)
+            fitted.train(interp, X, None).supervised = inner.spec.supervised  # By `labelCol`.
             return SparkStage(self.name, {"stage": fitted})
         return Data(inner.predict(interp, X))
-
-    def predict(self, interp: Interpreter, X: Table) -> Table:
-        return output_of(interp, self, "transform", X)
 
     def attribute(self, interp: Interpreter, name: str) -> Value:
         return self.params["stage"].attribute(interp, name)
@@ -53,8 +51,6 @@ class SparkStage(Estimator):
 
 
 class SparkPipeline(Pipeline):
-    __slots__ = ()
-
     def method(self, call: Call, name: str) -> Value:
         interp = call.interp
         if name == "setStages" and call.args:
@@ -67,8 +63,7 @@ class SparkPipeline(Pipeline):
             fitted.append(run(interp, stage, "fit", X))
             if stage is not self.stages[-1]:
                 X = output_of(interp, fitted[-1], "transform", X)
-        self.params = {"steps": list_of(fitted)}
-        return SparkPipeline(self.name, self.params)
+        return SparkPipeline(self.name, {"steps": list_of(fitted)})
 
 
 @function("pyspark", "Pipeline")

@@ -27,15 +27,14 @@ from leaklint.interpreter.api import (
     is_callable,
     tuple_of,
 )
-from leaklint.libraries.frames.column_keys import take_columns
+from leaklint.libraries.frames.column_keys import View, take_columns
 from leaklint.libraries.frames.indexing import derived_column
-from leaklint.libraries.frames.lazy import Expression
-from leaklint.libraries.frames.lazy_frames import evaluated
+from leaklint.libraries.frames.lazy import Expression, evaluated
 from leaklint.libraries.frames.learning import learn
 from leaklint.libraries.frames.masks import comparison
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.statistics import REDUCTIONS, across_rows, reduced
-from leaklint.libraries.frames.tables import as_table, assume_data, members_of, positions
+from leaklint.libraries.frames.tables import as_table, assume_data, blended, members_of, positions
 from leaklint.libraries.handlers import function, method
 from leaklint.libraries.state import model_state
 
@@ -46,8 +45,7 @@ _AGGREGATES = frozenset(
 
 
 @dataclass(slots=True, eq=False)
-class Groups(Value):
-    table: Table
+class Groups(View):
     keys: tuple[Node, ...]
     keys_as_columns: bool = False
 
@@ -55,12 +53,6 @@ class Groups(Value):
     def member(self) -> Data:
         """One symbolic group that represents them all."""
         return Data(self.table.but(by=self.keys))
-
-    def item(self, interp: Interpreter, key: Value) -> Value:
-        return replace(self, table=take_columns(interp, self.table, key))
-
-    def attribute(self, interp: Interpreter, name: str) -> Value:
-        return self.item(interp, Const(name))
 
     def items(self, interp: Interpreter) -> Items:
         return Items(rest=tuple_of((Unknown(generic=True), self.member)))
@@ -165,17 +157,8 @@ class Groups(Value):
         return Data(Table(rows, columns, form, filtering=self.table.filtering, by=self.keys))
 
 
-@dataclass(slots=True, eq=False)
-class WithinRows(Value):
+class WithinRows(View):
     """`groupby(level=0)` after `explode` or `stack`: each group is one original row."""
-
-    table: Table
-
-    def item(self, interp: Interpreter, key: Value) -> Value:
-        return self
-
-    def attribute(self, interp: Interpreter, name: str) -> Value:
-        return self
 
     def method(self, call: Call, name: str) -> Value:
         return derived_column(call.interp, self.table, name)
@@ -220,27 +203,25 @@ def _group(call: Call, data: Data, name: str) -> Value:
     return grouped
 
 
-@method("pivot_table pivot")
-def _pivot(call: Call, data: Data, name: str) -> Value:
-    return _pivoted(call, data, name, "method")
-
-
 @function("pandas", "pivot_table pivot")
 def _pivot_function(call: Call, name: str) -> Value:
     data = Data(as_table(call.interp, call.get(0, "data")))
     return _pivoted(call.without_first(), data, name, "function")
 
 
-def _pivoted(call: Call, data: Data, name: str, written: Written) -> Value:
+def _pivoted(call: Call, data: Data, name: str, written: Written = "method") -> Value:
     interp = call.interp
     grouped = groups(interp, assume_data(data, Form.FRAME), call.argument(1, "index"))
     if (values := call.get(0, "values")) is not None:
         grouped = replace(grouped, table=take_columns(interp, grouped.table, values))
     columns = grouped.table.columns
     if name == "pivot":  # `pivot` only reshapes, and never aggregates.
-        return grouped.one_row_each(Columns.open(columns.mixed(interp, Kind.OPAQUE)), Form.FRAME)
+        return grouped.one_row_each(blended(interp, grouped.table).columns, Form.FRAME)
     columns = columns.map(partial(grouped.read_by, call.get(3, "aggfunc")))
     pivoted = grouped.summary(interp, columns, name, Form.FRAME, written).content
     if call.get(2, "columns") is None and pivoted.columns.only:
         return Data(pivoted)
     return Data(pivoted.with_columns(Columns.open(pivoted.columns.node(interp)), Form.FRAME))
+
+
+method("pivot_table pivot")(_pivoted)

@@ -1,21 +1,25 @@
-"""Lazy expressions of polars and Spark, evaluated on each frame that they are applied to."""
+"""Lazy expressions of polars and Spark, and the methods that evaluate them on a frame."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from leaklint.dataflow.columns import Columns
-from leaklint.dataflow.table import Table
+from leaklint.dataflow.nodes import Label
+from leaklint.dataflow.rows import ZERO, PartitionKind
+from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.api import (
     Call,
     ColumnNames,
     Const,
     Data,
+    External,
     Interpreter,
     Number,
     Opaque,
+    Range,
     Seq,
     Unknown,
     Value,
@@ -28,11 +32,20 @@ from leaklint.interpreter.api import (
 from leaklint.libraries.frames.column_keys import take_columns
 from leaklint.libraries.frames.elementwise import operate
 from leaklint.libraries.frames.fills import chosen_by
+from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.statistics import reduced
-from leaklint.libraries.frames.tables import as_table, labels_in, main_table
-from leaklint.libraries.frames.window_specs import WindowSpec, partition_keys
+from leaklint.libraries.frames.storing import with_columns_set
+from leaklint.libraries.frames.tables import (
+    as_table,
+    assume_data,
+    has_rows,
+    labels_in,
+    main_table,
+    members_of,
+    together,
+)
 from leaklint.libraries.frames.windows import shifted
-from leaklint.libraries.handlers import family, function
+from leaklint.libraries.handlers import family, function, method
 
 Compute = Callable[[Table], Value]
 _SPARK_NAMES = {
@@ -44,6 +57,40 @@ _SPARK_NAMES = {
     **dict.fromkeys(("countDistinct", "count_distinct", "approx_count_distinct"), "n_unique"),
 }
 _OVER_A_COLUMN = "mean median mode min max sum std var kurtosis quantile count n_unique"
+
+
+@dataclass(slots=True, eq=False)
+class WindowSpec(Value):
+    """Spark's `WindowSpec`: the rows that a window function aggregates."""
+
+    keys: Sequence[Value] = ()
+    ordered: bool = False
+    end: Value | None = None
+    """The upper bound of the window frame, if one is given."""
+
+    @property
+    def trails(self) -> bool:
+        """Whether it ends at or before the current row, as an ordered window does by default."""
+        if isinstance(self.end, External):
+            return self.end.name.endswith("currentRow")
+        return self.ordered if self.end is None else self.end.as_symbolic().at_most(ZERO)
+
+    def method(self, call: Call, name: str) -> Value:
+        if name == "partitionBy":
+            return replace(self, keys=_columns_given(call))
+        if name in ("rowsBetween", "rangeBetween"):
+            return replace(self, end=call.get(1, "end"))
+        return replace(self, ordered=True) if name == "orderBy" else self
+
+
+@family("pyspark.sql.Window pyspark.sql.window.Window")
+def _window(call: Call, name: str) -> Value:
+    return WindowSpec().method(call, name)
+
+
+def _columns_given(call: Call) -> list[Value]:
+    given = call.args or call.values[:1]
+    return [key for value in given for key in members_of(value)]
 
 
 @dataclass(slots=True, eq=False)
@@ -67,7 +114,9 @@ class Expression(Value):
             return self._over_period(call)
         if name in ("suffix", "prefix"):
             return self._affixed(call.constant(0, name), name)
-        if name in ("exclude", "keep"):
+        if name == "exclude":
+            return self._without(labels_in(list_of(_columns_given(call))) or [])
+        if name == "keep":
             return self
         if name in ("std", "var"):
             call = Call(interp, [])  # Its argument is `ddof`, which must not pass for an axis.
@@ -88,6 +137,12 @@ class Expression(Value):
         names = [Const(f"{old}{text}" if where == "suffix" else f"{text}{old}") for old in labels]
         return Expression(self.compute, list_of(names) if type(self.name) is Seq else names[0])
 
+    def _without(self, labels: list[Label]) -> Expression:
+        return Expression(
+            lambda table: self.compute(table.with_columns(table.columns.drop(labels))),
+            self.name.without(labels) if isinstance(self.name, Opaque) else self.name,
+        )
+
     def _over_period(self, call: Call) -> Value:
         """The period ends at the current row, unless an offset moves it."""
         interp, offset = call.interp, call.constant(None, "offset")
@@ -103,7 +158,7 @@ class Expression(Value):
 
     def _over(self, call: Call) -> Value:
         interp, given = call.interp, call.get(0, "window", "partition_by")
-        window = given if isinstance(given, WindowSpec) else WindowSpec(partition_keys(call))
+        window = given if isinstance(given, WindowSpec) else WindowSpec(_columns_given(call))
 
         def compute(table: Table) -> Value:
             by = tuple(as_expression(interp, key).compute(table) for key in window.keys)
@@ -167,7 +222,8 @@ def as_expression(interp: Interpreter, key: Value) -> Expression:
 def _columns(call: Call, name: str) -> Value:
     key = call.args[0] if len(call.args) == 1 else list_of(call.args)
     named = name in ("col", "column") and isinstance(key, (Const, Seq, Opaque, Data))
-    return as_expression(call.interp, key if named else ColumnNames())
+    chosen = as_expression(call.interp, key if named else ColumnNames())
+    return chosen.method(call, name) if name == "exclude" else chosen
 
 
 @function("polars pyspark", "lit when")
@@ -214,3 +270,65 @@ def _within_rows(call: Call, name: str) -> Value:
     if name == "coalesce" and len(operands) == 2:
         return operands[0].method(Call(interp, operands[1:]), "fill_null")
     return lazy_expression(interp, operands, partial(operate, interp, name))
+
+
+def _named(call: Call) -> list[tuple[Value, Value]]:
+    """The names and the expressions among a call's arguments."""
+    pairs: list[tuple[Value, Value]] = []
+    for value in (*call.args, *filter(None, [call.spread])):
+        for each in members_of(value):
+            if type(each) is Data and has_rows(each):
+                pairs.append((Const(each.content.columns.label), each))
+            else:
+                expression = as_expression(call.interp, each)
+                pairs.append((expression.name, expression))
+    return [*pairs, *((Const(name), value) for name, value in call.keywords.items())]
+
+
+def evaluated(call: Call, table: Table) -> dict[Label, Value]:
+    """The value for each column that a call's expressions make."""
+    pairs = [(names, computed(value, table)) for names, value in _named(call)]
+    return {name.key(): value for names, value in pairs for name in members_of(names)}
+
+
+@method("with_columns withColumn add_column")
+def _with_columns(call: Call, data: Data, name: str) -> Value:
+    before = table = assume_data(data, Form.FRAME)
+    one = [(call.args[0], call.args[1])] if len(call.args) > 1 else []
+    for key, value in _named(call) if name == "with_columns" else one:
+        table = with_columns_set(call.interp, table, key, computed(value, before))
+    return Data(table)
+
+
+@method("select select_columns")
+def _select(call: Call, data: Data, name: str) -> Value:
+    interp, table = call.interp, assume_data(data, Form.FRAME)
+    first = call.get(0, "indices")
+    if first is not None and (type(first) is Range or has_rows(first)):
+        return Data(take_rows(interp, table, first))  # Hugging Face selects rows.
+    pairs = [(key, computed(value, table)) for key, value in _named(call)]
+    columns = [value.content for _, value in pairs if type(value) is Data]
+    if not columns:
+        return opaque(history_of(interp, [value for _, value in pairs]))
+    if not all(type(key) is Const for key, _ in pairs):
+        return Data(together(interp, columns).but(form=Form.FRAME))
+    chosen = table.with_columns(Columns({}), Form.INDEX)
+    for key, value in pairs:
+        chosen = with_columns_set(interp, chosen, key, value)
+    return Data(chosen.but(form=Form.FRAME, selection=None, chosen_at=interp.site()))
+
+
+@method("filter")
+def _filter(call: Call, data: Data, name: str) -> Value:
+    interp, table = call.interp, assume_data(data, Form.FRAME)
+    test = call.get(0, "items", "function", "condition")
+    if test is None or isinstance(test, (Seq, Opaque)):  # pandas filters columns.
+        return Data(take_columns(interp, table, test or ColumnNames()))
+    if isinstance(constant(test), str):
+        return data.method(call, "query")
+    if not isinstance(test, (Expression, Data)):
+        return Data(table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, interp.site())))
+    whole = table
+    for each in call.args or [test]:
+        table = take_rows(interp, table, computed(each, whole))
+    return Data(table)

@@ -39,7 +39,13 @@ from leaklint.interpreter.values.base import (
     Value,
     opaque,
 )
-from leaklint.interpreter.values.contents import holds_whole_table, parts, tables_held, tables_in
+from leaklint.interpreter.values.contents import (
+    holds_whole_table,
+    one_at_a_time,
+    parts,
+    tables_held,
+    tables_in,
+)
 from leaklint.interpreter.values.data import Data, source
 from leaklint.interpreter.values.join import join, join_entries, join_items
 from leaklint.interpreter.values.mappings import Map
@@ -337,9 +343,11 @@ class Interpreter:
 
         Joining the rows of several splits would put each one's test rows among the training rows.
         """
-        if len(values) == 1 or not any(map(holds_whole_table, values)):
+        if not any(map(holds_whole_table, values)):
             return self.any_of(values)
-        return self.one_of(values, None if place is None else self.branch_on(("place", place)))
+        place = object() if place is None else place
+        values = [one_at_a_time(self, value, place) for value in values]
+        return self.one_of(values, self.branch_on(("place", place)))
 
     def one_of(self, values: Sequence[Value], branch: Branch | None = None) -> Value:
         """Join alternative values, each under its own outcome of a branch."""

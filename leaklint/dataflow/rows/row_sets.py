@@ -65,6 +65,8 @@ class Rows:
     parts: tuple[Rows, ...] = ()
     alternatives: bool = False
     """The parts come from different branches, and are not concatenated."""
+    of_items: tuple[Rows, ...] = ()
+    """The rows of each item, if these are those of a collection's summary item."""
     keys: dict[Hashable, Rows] | None = None
     """The parts of `pd.concat(..., keys=...)`, by key."""
     joined: bool = False

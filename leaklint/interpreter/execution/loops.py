@@ -52,7 +52,7 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
         return continues.arrive(interp, body())
 
     which = target or interp.syntax
-    known, rest = items.known, items.rest
+    known, rest = items.known, items.rest and interp.pick([items.rest])
     if len(known) > 1 and context.unrolled * len(known) > _most_iterations(interp, known):
         known, rest = (), interp.pick(items.all)
     context.unrolled *= len(known) or 1

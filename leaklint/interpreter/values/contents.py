@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import combinations, starmap
 from typing import TYPE_CHECKING
 
 from leaklint import limits
 from leaklint.dataflow.nodes import Node
+from leaklint.dataflow.rows import Rows, Term, as_alternatives, disjoint
 from leaklint.dataflow.table import Table, merge_history
 from leaklint.interpreter.values.base import Const, Reason, Unknown, Value
 from leaklint.interpreter.values.data import Data
@@ -60,6 +62,21 @@ def map_tables(value: Value, change: Callable[[Table], Table], depth: int = 0) -
         return value.mapped(lambda item: map_tables(item, change, depth + 1))
     # Left as it is, a table further down would keep rows that it no longer has.
     return Unknown(Reason.LIMIT) if any(type(each) is Data for each in parts(value)) else value
+
+
+def one_at_a_time(interp: Interpreter, summary: Value, place: Term) -> Value:
+    """A summary item as a loop or an index sees it, if its items are sides of different splits."""
+
+    def several(table: Table) -> tuple[Rows, ...]:
+        return () if table.per_row else table.rows.of_items
+
+    def alternatives(table: Table) -> Table:
+        options = as_alternatives(several(table), interp.branch_on(("item", place)))
+        each = [rows.under([condition]) for rows, condition in options]
+        return table.with_rows(Rows.together(each, alternatives=True)) if each else table
+
+    pairs = (pair for table in tables_in(summary) for pair in combinations(several(table), 2))
+    return summary if all(starmap(disjoint, pairs)) else map_tables(summary, alternatives)
 
 
 def map_rows(value: Value, change: Callable[[Table], Table]) -> Value:

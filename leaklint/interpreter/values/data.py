@@ -166,7 +166,10 @@ def _join_rows(guarded: Guarded[Rows]) -> Rows:
         return distinct[0]
     conditional = [(rows, condition) for rows, condition in guarded if condition is not None]
     if not conditional:
-        return Rows.together(distinct)
+        summary = Rows.together(distinct)
+        items = (each for rows in distinct for each in rows.of_items or [rows])
+        summary.of_items = tuple(dict.fromkeys(items)) if summary.parts else ()
+        return summary
     widest = min(distinct, key=lambda rows: rows.serial)
     if widest.moving and all(_starts_with(rows, widest) for rows in distinct):
         return widest  # One window, whichever share of it is kept.

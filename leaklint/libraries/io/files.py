@@ -42,7 +42,7 @@ from leaklint.libraries.state import model_state
 
 _PATH_NAMES = ("filepath_or_buffer", "path", "path_or_buf", "source", "file", "fname", "filename")
 _WHOLE_TABLE = re.compile(r'\s*(?:select\s+\*\s+from\s+)?(?:\w+\.)?"?(\w+)"?[\s;]*', re.IGNORECASE)
-_PART_NAMES = ("sheet_name", "key", "nrows", "skiprows", "n_rows", "max_rows", "filters")
+_ROW_CHOICES = ("nrows", "skiprows", "n_rows", "max_rows", "filters")
 
 
 @function("builtins gzip bz2 lzma io", "open")
@@ -73,8 +73,14 @@ def _read(call: Call, path: Value, form: Form) -> Table:
     place = places(interp, path)[0]
     label = "" if "*" in place.name else place.name
     table = keyed_source(interp, place, form, "table", label or None)
-    part = tuple((key, call.keywords[key].key()) for key in _PART_NAMES if key in call.keywords)
     note_lost_writer(interp, path, Data(table))
+    return _as_asked(call, table, "sheet_name", "key")
+
+
+def _as_asked(call: Call, table: Table, *further: str) -> Table:
+    """The rows that a read leaves of a file's."""
+    given = (key for key in (*further, *_ROW_CHOICES) if call.get(None, key))
+    part = tuple((key, call.keywords[key].key()) for key in given)
     return table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, part)) if part else table
 
 
@@ -98,7 +104,7 @@ def _read_frame(call: Call, name: str) -> Value:
     value = part_of(interp, last_written(interp, path), None if is_none(part) else part)
     if value is not None and type(value) is not Data:
         return value
-    table = _read(call, path, Form.FRAME) if value is None else value.content
+    table = _read(call, path, Form.FRAME) if value is None else _as_asked(call, value.content)
     if name != "read_pickle":
         table = table.but(form=Form.FRAME)
     if (columns := call.get(None, "usecols", "columns")) is not None:

@@ -42,7 +42,7 @@ from leaklint.interpreter.values.data import (
     length_of,
     source,
 )
-from leaklint.interpreter.values.mappings import Map, dict_of
+from leaklint.interpreter.values.mappings import Map, dict_of, entries_of
 from leaklint.interpreter.values.numbers import Number, Range, Slice, counter
 from leaklint.interpreter.values.sequences import Seq, collected, list_of, tuple_of, unpacked
 from leaklint.interpreter.values.unions import Maybe, UnionValue, not_none
@@ -91,6 +91,7 @@ __all__ = [  # noqa: RUF022 (grouped by purpose)
     "list_of",
     "tuple_of",
     "dict_of",
+    "entries_of",
     "unpacked",
     "collected",
     "parts",

@@ -168,3 +168,9 @@ def _is_behaviour(value: Value | None) -> bool:
 
 def dict_of(values: dict[str, Value]) -> Map:
     return Map({name: (Const(name), value) for name, value in values.items()})
+
+
+def entries_of(value: Value | None) -> dict[str, Value]:
+    """Those of a dictionary whose keys are known, as keyword arguments."""
+    pairs = value.content.values() if type(value) is Map else ()
+    return {str(key.value): each for key, each in pairs if type(key) is Const}

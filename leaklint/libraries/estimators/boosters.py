@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from leaklint.interpreter.api import Call, Const, Map, Opaque, Seq, Value, list_of
+from leaklint.interpreter.api import Call, Const, Map, Opaque, Seq, Value, entries_of, list_of
 from leaklint.libraries.catalogue import specs
 from leaklint.libraries.estimators.estimator import Estimator, examples
 from leaklint.libraries.estimators.folds import Splitter, cross_validated, folded
 from leaklint.libraries.estimators.predictors import Model
 from leaklint.libraries.estimators.validation import Callback
-from leaklint.libraries.frames.tables import has_rows, members_of, options_in
+from leaklint.libraries.frames.tables import has_rows, members_of
 from leaklint.libraries.handlers import function
 
 
@@ -16,7 +16,7 @@ def _booster(call: Call, stops_on_any: bool = False) -> Model:
     params = call.get(0, "params")
     spread = params if isinstance(params, Opaque) else None
     spec = specs.ModelSpec(stops_on_any=stops_on_any)
-    return Model(Call(call.interp, [], options_in(params) | call.keywords, spread), "Booster", spec)
+    return Model(Call(call.interp, [], entries_of(params) | call.keywords, spread), "Booster", spec)
 
 
 @function("lightgbm", "train")

@@ -22,6 +22,7 @@ from leaklint.interpreter.api import (
     Value,
     constant,
     dict_of,
+    entries_of,
     history_of,
     list_of,
     tuple_of,
@@ -35,7 +36,6 @@ from leaklint.libraries.frames.tables import (
     as_table,
     data_of,
     members_of,
-    options_in,
     together,
 )
 from leaklint.libraries.handlers import function
@@ -202,7 +202,7 @@ class Mapped(Estimator):
         interp, function = call.interp, self.params.get("func")
         if function is None:
             return X
-        options = options_in(self.params.get("kw_args"))
+        options = entries_of(self.params.get("kw_args"))
         return as_table(interp, function.call(Call(interp, [Data(X)], options)))
 
 

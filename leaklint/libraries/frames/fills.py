@@ -96,17 +96,18 @@ def _fill(call: Call, data: Data, name: str) -> Value:
         entries = value.content.items()
         value = Map({k: e for k, e in entries if not take_columns(interp, table, e[0]).is_complete})
     filled = _filled(interp, table, value, "fill")
-    if name == "fillna" and table.form is Form.SERIES and _fills_every_gap(call, value):
+    if name == "fillna" and _fills_every_gap(call, table, value):
         filled = filled.but(complete=frozenset(filled.columns.nodes))
     return result(call, data, filled)
 
 
-def _fills_every_gap(call: Call, value: Value) -> bool:
-    """Whether a fill is by one value. What is learned by group may have none for some rows."""
+def _fills_every_gap(call: Call, table: Table, value: Value) -> bool:
+    """Whether a fill is by one value. Some groups, or a frame's texts, may have no average."""
     node = value.node if type(value) is Statistic else None
     is_average = isinstance(node, Learn) and node.what in ("mean", "median") and not node.by
     is_constant = type(value) is Const and value.value is not None
-    return (is_average or is_constant) and not call.get(None, "limit")
+    forms = (Form.SERIES, Form.FRAME) if is_constant else (Form.SERIES,) if is_average else ()
+    return table.form in forms and not call.get(None, "limit")
 
 
 def _filled(interp: Interpreter, table: Table, value: Value, effect: Effect) -> Table:

@@ -22,6 +22,7 @@ from leaklint.interpreter.api import (
     Slice,
     Value,
     constant,
+    entries_of,
     history_of,
     is_inside,
     list_of,
@@ -35,7 +36,6 @@ from leaklint.libraries.frames.tables import (
     as_table,
     assume_data,
     labels_in,
-    options_in,
     positions,
     positions_up_to,
     table_of,
@@ -85,7 +85,7 @@ def _take(call: Call, data: Data, name: str) -> Value:
 def _select_along(call: Call, data: Data, name: str) -> Value:
     """xarray's selection by named dimensions."""
     table = assume_data(data)
-    for dimension, key in (call.keywords | options_in(call.get(0, "indexers"))).items():
+    for dimension, key in (call.keywords | entries_of(call.get(0, "indexers"))).items():
         if dimension in ROW_DIMENSIONS:
             table = take_rows(call.interp, table, key)
         else:

@@ -27,7 +27,6 @@ from leaklint.interpreter.api import (
     Unknown,
     Value,
     apply_learned,
-    constant,
     is_inside,
     join_tables,
     source,
@@ -305,12 +304,6 @@ def members_of(value: Value) -> tuple[Value, ...]:
 def data_of(*tables: Table | None) -> list[Value]:
     """Those tables that are there, as values: the predictors, say, and an outcome if any."""
     return [Data(table) for table in tables if table]
-
-
-def options_in(value: Value | None) -> dict[str, Value]:
-    """The entries of a dictionary, as keyword arguments."""
-    entries = value.content.values() if type(value) is Map else ()
-    return {str(constant(key)): each for key, each in entries}
 
 
 def may_be_vector(table: Table) -> bool:

@@ -16,12 +16,12 @@ from leaklint.interpreter.api import (
     Seq,
     Value,
     constant,
+    entries_of,
     list_of,
 )
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io.storage import hand_over, snapshot
 from leaklint.libraries.pipelines.processes import start
-from leaklint.libraries.pipelines.values import entries
 from leaklint.libraries.state import workload
 
 _RETURNED = "return_value"
@@ -65,7 +65,7 @@ class _Task(Value):
                 return value
             return self.dag.pull(interp, value.attribute(interp, "task_id"), None)
 
-        keywords = {k: argument(v) for k, v in entries(given.get(None, "op_kwargs")).items()}
+        keywords = {k: argument(v) for k, v in entries_of(given.get(None, "op_kwargs")).items()}
         positional = [*map(argument, given.argument(None, "op_args").items(interp).known)]
         if isinstance(called, Function):
             for name in ("ti", "task_instance"):

@@ -18,10 +18,11 @@ from leaklint.interpreter.api import (
     Instance,
     Interpreter,
     Value,
+    entries_of,
 )
 from leaklint.libraries.handlers import function
 from leaklint.libraries.pipelines.arguments import Option, at_subcommand, bind, words
-from leaklint.libraries.pipelines.values import as_default, entries, texts
+from leaklint.libraries.pipelines.values import as_default, texts
 from leaklint.libraries.state import model_state, workload
 
 
@@ -208,7 +209,7 @@ def _fire(call: Call, name: str) -> Value:
         )
         make.options = [option for option in make.options if option.flags]
         component = component.call(make.arguments(interp, given))
-    members = entries(component)
+    members = entries_of(component)
     if isinstance(component, Instance):
         names = (name for owner in component.of.order for name in owner.members.variables)
         public = (name for name in names if not name.startswith("_"))

@@ -18,6 +18,7 @@ from leaklint.interpreter.api import (
     Seq,
     Value,
     constant,
+    entries_of,
     object_named,
 )
 from leaklint.libraries.handlers import function
@@ -25,7 +26,7 @@ from leaklint.libraries.io.paths import text_of
 from leaklint.libraries.pipelines.arguments import Option, bind
 from leaklint.libraries.pipelines.commands import Command, as_entry_point
 from leaklint.libraries.pipelines.settings_files import load
-from leaklint.libraries.pipelines.values import entries, from_data, texts
+from leaklint.libraries.pipelines.values import from_data, texts
 from leaklint.libraries.state import model_state
 from leaklint.project.configs.hydra import compose
 from leaklint.project.configs.references import resolved
@@ -121,7 +122,7 @@ def _instantiate(call: Call, name: str) -> Value:
 
 
 def _built(call: Call, config: Value) -> Value:
-    interp, given = call.interp, entries(config)
+    interp, given = call.interp, entries_of(config)
 
     def inner(value: Value) -> Value:
         return _built(Call(interp, []), value)

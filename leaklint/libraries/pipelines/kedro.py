@@ -21,6 +21,7 @@ from leaklint.interpreter.api import (
     Interpreter,
     Value,
     dict_of,
+    entries_of,
     list_of,
     module_at,
     unpacked,
@@ -30,7 +31,7 @@ from leaklint.libraries.handlers import function
 from leaklint.libraries.io.paths import places
 from leaklint.libraries.io.storage import hand_over, last_written, snapshot, write
 from leaklint.libraries.pipelines.settings_files import load
-from leaklint.libraries.pipelines.values import entries, from_data, texts
+from leaklint.libraries.pipelines.values import from_data, texts
 from leaklint.libraries.state import workload
 from leaklint.project.configs.references import mapping, merged, resolved, select
 
@@ -52,7 +53,7 @@ class _Node(Value):
 
 def _names(interp: Interpreter, value: Value | None) -> Names:
     """`cars@pandas` and `cars@spark` are one data set."""
-    given: dict[Any, Value] = dict(entries(value))
+    given: dict[Any, Value] = dict(entries_of(value))
     if value and not given:
         given = dict(enumerate([value] if type(value) is Const else value.items(interp).known))
     return {key: "".join(texts([each])).partition("@")[0] for key, each in given.items()}

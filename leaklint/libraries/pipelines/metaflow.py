@@ -16,11 +16,12 @@ from leaklint.interpreter.api import (
     Unknown,
     Value,
     constant,
+    entries_of,
     list_of,
 )
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io.storage import snapshot
-from leaklint.libraries.pipelines.values import as_default, entries
+from leaklint.libraries.pipelines.values import as_default
 
 
 @function("metaflow", "Parameter")
@@ -65,7 +66,7 @@ def _copy(interp: Interpreter, *flows: Instance) -> Instance:
     """Each step gets its own copy of the artifacts."""
     copy = Instance(flows[0].of)
     for flow in flows[::-1]:
-        for name, value in entries(flow.as_dict()).items():
+        for name, value in entries_of(flow.as_dict()).items():
             copy.attributes.set(interp, name, snapshot(value))
     return copy
 

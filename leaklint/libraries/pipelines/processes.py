@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import shlex
 
-from leaklint.interpreter.api import NONE, Call, Const, Interpreter, Seq, Value
+from leaklint.interpreter.api import NONE, Call, Const, Interpreter, Seq, Value, entries_of
 from leaklint.libraries.handlers import VALUES, function
 from leaklint.libraries.io.paths import text_of
 from leaklint.libraries.io.storage import run_stage
 from leaklint.libraries.pipelines.settings_files import load, locate, working_folder
-from leaklint.libraries.pipelines.values import entries
 from leaklint.libraries.state import model_state
 from leaklint.project.configs.parsing import gap
 from leaklint.project.configs.references import mapping
@@ -49,7 +48,7 @@ def _mlflow_run(call: Call, name: str) -> Value:
     folder = text_of(call.argument(0, "uri"))
     if path := folder and locate(interp, f"{folder}/MLproject"):
         declared = mapping(mapping(load(interp, path, "yaml")).get("entry_points")).get(entry)
-        given = {k: _word(interp, v) for k, v in entries(call.get(None, "parameters")).items()}
+        given = {k: _word(interp, v) for k, v in entries_of(call.get(None, "parameters")).items()}
         command = mlproject.command(entry, declared, given)
         start(interp, Const(command), Const(os.path.dirname(path)))
     return interp.unknown()

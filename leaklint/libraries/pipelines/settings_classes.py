@@ -15,15 +15,16 @@ from leaklint.interpreter.api import (
     Interpreter,
     Map,
     Value,
+    entries_of,
 )
 from leaklint.libraries.handlers import function
-from leaklint.libraries.pipelines.values import as_default, entries
+from leaklint.libraries.pipelines.values import as_default
 
 
 def complete(call: Call, instance: Instance) -> None:
     interp, bases = call.interp, [name.rpartition(".")[2] for name in instance.of.externals]
     if "dict" in bases:
-        for name, value in (entries(call.get(0)) | call.keywords).items():
+        for name, value in (entries_of(call.get(0)) | call.keywords).items():
             if instance.attributes.get(name) is None:
                 instance.attributes.set(interp, name, value)
     if "BaseModel" in bases or "BaseSettings" in bases:
@@ -52,7 +53,7 @@ def _convert_fields(interp: Interpreter, instance: Instance) -> None:
 def _filled(interp: Interpreter, kind: Value, settings: Value) -> Value:
     if not (isinstance(kind, Class) and type(settings) is Map):
         return interp.unknown()
-    instance = kind.call(Call(interp, [], entries(settings)))
+    instance = kind.call(Call(interp, [], entries_of(settings)))
     if isinstance(instance, Instance):
         _convert_fields(interp, instance)
     return instance

@@ -75,11 +75,5 @@ def to_data(value: Value, place: tuple[object, ...] = ()) -> Any:
     return None if type(value) is Unknown and value.reason is Reason.NOT_SET else gap(str(place))
 
 
-def entries(value: Value | None) -> dict[str, Value]:
-    """Those of a dictionary whose keys are known."""
-    pairs = value.content.values() if type(value) is Map else ()
-    return {str(key.value): each for key, each in pairs if type(key) is Const}
-
-
 def texts(values: Iterable[Value]) -> list[str]:
     return [each.value for each in values if type(each) is Const and isinstance(each.value, str)]

@@ -10,6 +10,7 @@ from leaklint.dataflow.events import Learn
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.rows import PartitionKind
+from leaklint.dataflow.site import Site, calls_in
 from leaklint.fix.refusal import FIXED_RULES, NO_FIX_FOR_RULE, NoFix
 from leaklint.fix.steps import Step, rows_cut, step_of
 from leaklint.fix.syntax import callee, overwrites, packages_of
@@ -21,7 +22,7 @@ from leaklint.source.parsing import Cell
 Paths = Sequence[tuple[Rule, Violation]]
 """The leaks through one call, the surest first."""
 OTHER_FRAMES = {"polars", "pyspark", "dask", "cudf", "cuml", "h2o", "vaex", "xarray", "ibis"}
-_NO_COPY = re.compile(r"copy\s*=\s*False")
+_SETS_COPY = re.compile(r"\bcopy\s*=")
 _CUTS = (PartitionKind.RANDOM, PartitionKind.ORDER, PartitionKind.POSITION)
 
 
@@ -63,7 +64,8 @@ def is_likely(paths: Paths, graph: Graph) -> bool:
         return False
     sites = [learn.site, *filter(None, map(graph.read_at.get, learn.rows.sources))]
     cells = {cell for each in sites for cell in _and_above(each.cell)}
-    if any(_imports_other_frames(cell) or _turns_copy_off(cell, learn.what) for cell in cells):
+    ran = [*sites, *calls_in(learn.stack)]
+    if any(_imports_other_frames(cell) or _turns_copy_off(cell, learn.what, ran) for cell in cells):
         return False
     return all(_is_near(learn, rule.code, each.boundary) for rule, each in paths)
 
@@ -78,8 +80,15 @@ def _imports_other_frames(cell: Cell) -> bool:
     return any(OTHER_FRAMES.intersection(packages_of(each)) for each in cell.tree.body)
 
 
-def _turns_copy_off(cell: Cell, class_name: str) -> bool:
-    nodes = ast.walk(cell.tree) if _NO_COPY.search(cell.text) else ()
+def _turns_copy_off(cell: Cell, class_name: str, ran: list[Site]) -> bool:
+    """It reads only functions that hold one of these sites: the cache ignores edits to others."""
+    lines = [each.syntax.lineno for each in ran if each.cell is cell]
+    nodes: list[ast.AST] = [cell.tree] if _SETS_COPY.search(cell.text) else []
+    for node in nodes:
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            if not any(node.lineno <= line <= (node.end_lineno or 0) for line in lines):
+                continue
+        nodes += ast.iter_child_nodes(node)
     return any(callee(each) == class_name and overwrites(each) for each in nodes)
 
 

@@ -1,10 +1,15 @@
 """`[*]` agrees with what `--fix` then does."""
 
+from pathlib import Path
+from textwrap import indent
+
 import pytest
 from oracle import data
 from oracle.execution import run
 
 from leaklint.editor.cells import notebook
+from leaklint.fix.marking import mark
+from leaklint.run import checking
 
 from .support import fixed
 
@@ -60,3 +65,22 @@ def test_the_data_of_a_bunch_is_fixed(target):
 def test_a_sparse_bunch_is_not_given_to_len():
     _, result = fixed(on_bunch("fetch_rcv1", "X"))
     assert result.after == result.before
+
+
+@pytest.mark.parametrize(
+    ("edited", "is_marked"), [("def unused", True), ("def prepare", False)], ids=["unused", "used"]
+)
+def test_a_cached_mark_is_that_of_a_fresh_check(edited, is_marked):
+    def marks(**options):
+        request = checking.Request(paths=[Path("train.py").absolute()], marker=mark)
+        return [each.fixable for each in checking.check(request, jobs=1, **options).findings]
+
+    def function(head, copies):
+        return f"{head}():\n    scaler = StandardScaler(copy={copies})\n{indent(LEAK, '    ')}"
+
+    Path("train.py").write_text("import steps\nsteps.prepare()\n")
+    for copies, expected in (True, True), (False, is_marked):
+        heads = ("def prepare", "def unused")
+        functions = (function(each, copies or each != edited) for each in heads)
+        Path("steps.py").write_text(IMPORTS + "".join(functions))
+        assert marks(use_cache=True) == marks(use_cache=False) == [expected]

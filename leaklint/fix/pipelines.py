@@ -99,13 +99,13 @@ def into_pipelines(plan: Plan, case: Case, boundaries: list[Boundary]) -> None:
     found = [_folds(plan, case, call) for call in dict.fromkeys(b.site.syntax for b in boundaries)]
     read: set[ast.AST] = {node for each in found for node in (each.data, each.outcome) if node}
     if len(found) == 1 and callee(found[0].call) == "cross_val_predict":
-        # Its predictions are those of the raw rows, and are compared with their outcomes.
-        later = code.names.get(getattr(found[0].outcome, "id", ""), ())
-        read |= {each for each in later if code.order(each) > code.order(found[0].call)}
+        # Its predictions are those of the raw rows. So are the outcomes, if they kept their name.
+        name = getattr(found[0].outcome, "id", "")
+        if any(name in map(ast.unparse, each.call.args[1:]) for each in found[0].chain.stages):
+            read |= {n for n in code.names[name] if code.order(n) > code.order(found[0].call)}
     spent, *others = (_spent(case, each.chain, read) for each in found)
-    if any(each != spent for each in others) or any(
-        f.search and f.search.is_applied for f in found
-    ):
+    is_applied = any(each.search and each.search.is_applied for each in found)
+    if is_applied or any(each != spent for each in others):
         spent = set()
     inputs = Inputs(plan, spent)
     for call, search, data, outcome, event, chain in found:
@@ -225,11 +225,8 @@ def _unwrap_estimators(plan: Plan, call: ast.Call) -> None:
         if item.slice.value != "estimator":
             continue
         loop = code.parent[item]
-        uses = (
-            code.names[loop.target.id]
-            if isinstance(loop, ast.For) and isinstance(loop.target, ast.Name)
-            else []
-        )
+        target = loop.target if isinstance(loop, ast.For) else None
+        uses = code.names.get(getattr(target, "id", ""), ())
         read = [each for each in uses if isinstance(each.ctx, ast.Load)]
         if not read or not all(
             getattr(code.parent[n], "attr", "").endswith("_") and loop in code.around(n)

@@ -111,3 +111,14 @@ def test_two_searches_share_one_import_whose_name_is_taken():
     _, result = fixed(taken + START + SEARCH.format(sampler="SMOTE") + second)
     after = result.after.decode()
     assert (after.count("import Pipeline as "), after.count("= imblearn_Pipeline(")) == (1, 2)
+
+
+@pytest.mark.parametrize(("outcome", "has_fix"), [("y", True), ("y_more", False)])
+def test_predictions_of_the_raw_rows_meet_only_the_raw_outcomes(outcome, has_fix):
+    _, result = fixed(f"""{START}from sklearn.model_selection import cross_val_predict
+X, {outcome} = SMOTE(random_state=0).fit_resample(X, y)
+predicted = cross_val_predict(LogisticRegression(), X, {outcome}, cv=2)
+print((predicted == {outcome}).mean())
+""")
+    assert bool(result.fixed) == has_fix
+    assert run(result.after.decode(), data.table(0))

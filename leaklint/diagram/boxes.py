@@ -85,9 +85,7 @@ class Boxes:
 
     def _visit(self, node: Node) -> None:
         if node.kind is nodes.Kind.SOURCE and node.rows:
-            first = self._sources.setdefault(node.rows, node)
-            if first.site.cell.path != node.site.cell.path:  # Another program read it before.
-                self._sources[node.rows] = node
+            self._sources.setdefault(node.rows, node)
         parents = [self._feeds.get(parent, frozenset()) for parent in node.parents]
         feeds = parents[0] if len(parents) == 1 else frozenset().union(*parents)
         self._feeds[node] = feeds

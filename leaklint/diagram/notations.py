@@ -2,10 +2,12 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from dataclasses import replace
 
 from leaklint.diagram.captions import PALETTE, caption, edge_labels, tone
 from leaklint.diagram.picture import Picture, VertexKind
-from leaklint.diagram.trimming import by_importance, part_of
 
 MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000
 """Its `maxEdges` and `maxTextSize`, past which it draws nothing. A diagram cannot raise them."""
@@ -19,10 +21,10 @@ def mermaid(picture: Picture) -> tuple[str, str]:
     """As much of the picture as Mermaid accepts, and a note of what is left out, if anything."""
     if _fits(picture, whole := _mermaid(picture)):
         return whole, ""
-    order = by_importance(picture)
+    order = _by_importance(picture)
 
     def first(boxes: int) -> tuple[Picture, str, str]:
-        part = part_of(picture, order[:boxes])
+        part = _part_of(picture, order[:boxes])
         note = (
             f"{len(order) - boxes} of {len(order)} boxes and"
             f" {len(picture.edges) - len(part.edges)} of {len(picture.edges)} arrows are left out,"
@@ -32,6 +34,34 @@ def mermaid(picture: Picture) -> tuple[str, str]:
 
     too_many = bisect_left(range(len(order)), True, key=lambda n: not _fits(*first(n)[:2]))
     return first(too_many - 1)[1:]
+
+
+def _by_importance(picture: Picture) -> list[int]:
+    """The boxes' positions: the leaks, then what is nearest to one, then each other component."""
+    neighbours = defaultdict(list)
+    for edge in picture.edges:
+        neighbours[edge.source].append(edge.target)
+        neighbours[edge.target].append(edge.source)
+    leaks = [index for index, node in enumerate(picture.nodes) if node.leaks]
+    order: dict[int, None] = {}
+    for starts in (leaks, *([index] for index in range(len(picture.nodes)))):
+        waiting = deque(starts)
+        while waiting:
+            if (index := waiting.popleft()) not in order:
+                order[index] = None
+                waiting += neighbours[index]
+    return list(order)
+
+
+def _part_of(picture: Picture, kept: Iterable[int]) -> Picture:
+    """The boxes at these positions, with the edges between them."""
+    new = {old: index for index, old in enumerate(sorted(kept))}
+    edges = (
+        replace(edge, source=new[edge.source], target=new[edge.target])
+        for edge in picture.edges
+        if edge.source in new and edge.target in new
+    )
+    return Picture(picture.path, tuple(picture.nodes[old] for old in new), tuple(edges))
 
 
 def _fits(picture: Picture, text: str) -> bool:

@@ -116,8 +116,6 @@ def _node(node: Vertex, slot: Placement, text: tuple[str, str]) -> str:
 
 def html_figure(picture: Picture) -> str:
     """The SVG with its caption and legend, for the HTML report."""
-    if not picture.nodes:
-        return ""
     legend = " ".join(
         f'<span><i style="background:{PALETTE[key].fill};border-color:{PALETTE[key].stroke}"></i>'
         f"{name}</span>"

@@ -44,9 +44,7 @@ def container(plan: Plan, node: ast.AST, event: Event) -> Container:
         is_plain = origin.startswith("sklearn.") and not re.search("Function|ipeline", origin)
         return "array" if is_plain and not keeps_frames else "unknown"
     if isinstance(node, ast.Subscript) or name in ("astype", "copy"):
-        owner = (
-            node.value if isinstance(node, ast.Subscript) else vars(vars(node)["func"]).get("value")
-        )
+        owner = getattr(node.func if isinstance(node, ast.Call) else node, "value", None)
         if getattr(owner, "attr", "") in ("iloc", "loc"):
             return "pandas"
         return container(plan, owner, event) if owner else "unknown"

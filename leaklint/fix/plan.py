@@ -8,19 +8,21 @@ import re
 import tokenize
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import count
+from itertools import chain, count
 from keyword import iskeyword
 from typing import NamedTuple
 
 from leaklint.fix.observing import Event, Observer
 from leaklint.fix.refusal import NoFix
-from leaklint.fix.syntax import Code
+from leaklint.fix.syntax import Code, names_in
 from leaklint.source.parsing import Cell
 
 _ATOMS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.List, ast.Dict)
 _REMARK = re.compile(r"[ \t]*;?[ \t]*(?:#.*)?")
 _PLAIN_COMMENT = re.compile(r"[ \t]*#(?![|!]| ?%| ?In ?\[| COMMAND| DBTITLE| MAGIC|.*coding[:=]).*")
 _LINE_WIDTH = 100
+_Position = tuple[int, int]
+"""A line, and a column in bytes."""
 
 
 class Rewritten(NamedTuple):
@@ -47,11 +49,7 @@ class Plan:
     # Reading
 
     def source(self, node: ast.AST) -> str:
-        at, cell = vars(node), self.code.cell[node]
-        lines = [cell.line(n).encode() for n in range(at["lineno"], at["end_lineno"] + 1)]
-        lines[-1] = lines[-1][: at["end_col_offset"]]
-        lines[0] = lines[0][at["col_offset"] :]
-        return b"\n".join(lines).decode(errors="replace")
+        return _between(self.code.cell[node], *_extent(node)).decode(errors="replace")
 
     def text(self, node: ast.AST, more: Mapping[ast.AST, str] | None = None) -> str:
         """An expression as it was written, with the replacements so far and any more."""
@@ -64,18 +62,10 @@ class Plan:
             return self.source(node)
         from leaklint.fix.substitution import substituted
 
-        lines = self.source(node).encode().split(b"\n")
-        first, column = vars(node)["lineno"], vars(node)["col_offset"]
-
-        def offset(line: int, at: int) -> int:
-            above = lines[: line - first]
-            return sum(len(each) + 1 for each in above) + at - (0 if above else column)
-
-        spans = {}
+        cell, (origin, _), spans = self.code.cell[node], _extent(node), {}
         for each, new in inner.items():
-            at = vars(each)
-            start = offset(at["lineno"], at["col_offset"])
-            spans[start, offset(at["end_lineno"], at["end_col_offset"])] = new
+            start, end = (len(_between(cell, origin, at)) for at in _extent(each))
+            spans[start, end] = new
         return substituted(self.source(node), spans)
 
     def atom(self, node: ast.AST, more: Mapping[ast.AST, str] | None = None) -> str:
@@ -86,12 +76,10 @@ class Plan:
         """The first of these names that the file does not use, or else the last with a number."""
         *others, last = (re.sub(r"\W+", "_", wish, flags=re.A).strip("_") for wish in wishes)
         last = last if last.isidentifier() and not iskeyword(last) else f"value_{last}"
-        for number in count(1):
-            for name in [*others, last] if number == 1 else [f"{last}_{number}"]:
-                if name not in self._named and not self.code.is_taken(name):
-                    self._named.add(name)
-                    return name
-        raise AssertionError
+        names = chain(others, [last], (f"{last}_{number}" for number in count(2)))
+        name = next(n for n in names if n not in self._named and not self.code.is_taken(n))
+        self._named.add(name)
+        return name
 
     # Editing
 
@@ -108,20 +96,17 @@ class Plan:
     def rewrite(self, statement: ast.stmt, *lines: str) -> None:
         """Put other statements in the place of a simple one. Its comments stay."""
         self._require_own_lines(statement)
-        if not lines and all(self._statements.get(s) == [] for s in self._others(statement)):
+        others = (each for each in self.code.block(statement) if each is not statement)
+        if not lines and all(self._statements.get(each) == [] for each in others):
             lines = ("pass",) if statement in self.code.parent else ()
         self._statements[statement] = list(lines)
-
-    def _others(self, statement: ast.stmt) -> list[ast.stmt]:
-        return [each for each in self.code.block(statement) if each is not statement]
 
     def take(self, statement: ast.stmt, *lines: str) -> list[str]:
         """Remove a statement, and give its comments to the lines that will stand for it."""
         self.rewrite(statement)
-        cell, last = self.code.cell[statement], statement.end_lineno or 0
-        above = range(self._top(statement), statement.lineno)
+        cell, above = self.code.cell[statement], range(self._top(statement), statement.lineno)
         self._removed[cell].update(above)
-        remark = cell.line(last).encode()[statement.end_col_offset :].decode().lstrip(";")
+        remark = self._tail(statement).lstrip(";")
         first, *rest = lines
         return [*(cell.line(number).strip() for number in above), first + remark, *rest]
 
@@ -184,13 +169,10 @@ class Plan:
     def _require_plain(self, node: ast.AST) -> None:
         """The text at a node's position must be its code, and not that of a string or a magic."""
         self._require_no_margin(node)
-        for each in ast.walk(node):
-            if isinstance(each, ast.Name) and self.source(each) != each.id:
-                raise NoFix(f"{self.code.place(node)} stands in a magic")
-        in_text = any(isinstance(each, ast.JoinedStr) for each in self.code.around(node))
-        statement = self.code.statement(node)
-        if "get_ipython()" in self.code.cell[node].line(statement.lineno):
+        line = self.code.cell[node].line(self.code.statement(node).lineno)
+        if "get_ipython()" in line or any(self.source(each) != each.id for each in names_in(node)):
             raise NoFix(f"{self.code.place(node)} stands in a magic")
+        in_text = any(isinstance(each, ast.JoinedStr) for each in self.code.around(node))
         if in_text and not isinstance(node, (ast.Name, ast.JoinedStr)):
             raise NoFix(f"{self.code.place(node)} would have to change inside an f-string")
 
@@ -208,12 +190,14 @@ class Plan:
             raise NoFix(f"{self.code.place(statement)} holds more than one statement, or a magic")
         return indent
 
+    def _tail(self, statement: ast.stmt) -> str:
+        """What follows it on its last line."""
+        line, column = _extent(statement)[1]
+        return self.code.cell[statement].line(line).encode()[column:].decode(errors="replace")
+
     def _require_own_lines(self, statement: ast.stmt) -> None:
         self._indent(statement)
-        line = self.code.cell[statement].line(statement.end_lineno or 0)
-        if not _REMARK.fullmatch(
-            line.encode()[statement.end_col_offset :].decode(errors="replace")
-        ):
+        if not _REMARK.fullmatch(self._tail(statement)):
             raise NoFix(f"{self.code.place(statement)} holds more than one statement, or a magic")
 
     def _has_own_lines(self, statement: ast.stmt) -> bool:
@@ -255,10 +239,8 @@ class Plan:
         )
         own = [node for node in edits if self.code.cell[node] is cell]
         for node in sorted(own, key=self.code.order, reverse=True):
-            at = vars(node)
-            first, last = at["lineno"], at["end_lineno"]
-            head = rows[first].encode()[: at["col_offset"]].decode()
-            tail = rows[last].encode()[at["end_col_offset"] :].decode()
+            (first, start), (last, end) = _extent(node)
+            head, tail = rows[first].encode()[:start].decode(), rows[last].encode()[end:].decode()
             indent = head[: len(head) - len(head.lstrip())]
             lost = [each for each in _comments(self.source(node)) if each not in new_text]
             for number in range(first, last + 1):
@@ -288,6 +270,17 @@ class Plan:
             closing = False
         origins = [origin for text, origin in result for _ in text.split("\n")]
         return Rewritten("\n".join(text for text, _ in result), origins)
+
+
+def _extent(node: ast.AST) -> tuple[_Position, _Position]:
+    at = vars(node)
+    return (at["lineno"], at["col_offset"]), (at["end_lineno"], at["end_col_offset"])
+
+
+def _between(cell: Cell, start: _Position, end: _Position) -> bytes:
+    lines = [cell.line(number).encode() for number in range(start[0], end[0] + 1)]
+    lines[-1] = lines[-1][: end[1]]
+    return b"\n".join(lines)[start[1] :]
 
 
 def atom(text: str) -> str:

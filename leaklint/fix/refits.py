@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
-from leaklint.dataflow.columns import Position
 from leaklint.dataflow.events import Learn, Predict
 from leaklint.dataflow.rows import Rows, disjoint, overlap
 from leaklint.dataflow.table import Form, Table
@@ -134,17 +133,9 @@ def _reads_others(case: Case, learn: Learn) -> bool:
 
 
 def _has_column(case: Case, training: Table, held: Table, label: object) -> bool:
-    columns = training.columns
     if not isinstance(label, str):  # It may be any column of the held-out rows.
-        theirs = held.columns
-        if columns.rest is None or isinstance(label, Position):
-            return columns.rest is None and list(columns.named) == list(theirs.named)
-        has_all = columns.dropped <= theirs.dropped and all(
-            _has_column(case, training, held, each)
-            for each in theirs.named
-            if isinstance(each, str)
-        )
-        return has_all or _has_same_columns(case, training, held)
+        return _has_same_columns(case, training, held)
+    columns = training.columns
     is_read = columns.rest is not None and case.run.graph.has_column(columns.rest, label)
     is_given = label not in held.columns.named
     return label in columns.named or (columns.may_have(label) and (is_read or is_given))

@@ -70,12 +70,9 @@ class Fixer:
         }
         while self._sweep():
             pass
-        if not result.fixed:  # Only some of the calls on a line were mended.
-            return (
-                result.refused(self._shown, result.refusals[0][1])
-                if result.after != result.before
-                else result
-            )
+        if not result.fixed and result.after != result.before:
+            # Only some of the calls on a line were mended.
+            return result.refused(self._shown, result.refusals[0][1])
         return result
 
     def _pending(self) -> list[Finding]:

@@ -224,3 +224,8 @@ def test_the_page_after_a_fix_draws_the_fixed_program(repo):
     assert "Fixed 1 finding" in done.err
     assert "<svg" in done.out
     assert done.out == repo.run("--output-format", "html", "--no-cache").out
+
+
+def test_a_leak_that_learns_nothing_gets_a_box_that_feeds_its_model(repo):
+    choice = 'df = pd.read_csv("homes.csv")\nX, y = df[["age", "price"]], df["price"]\n'
+    assert "leak LK007 8 ==> train 10" in drawn(repo, "-", stdin=HEAD + choice + TAIL)

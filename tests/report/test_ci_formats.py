@@ -214,3 +214,9 @@ def test_source_lines_of_notebooks_as_other_tools_save_them(notebook, lines):
 
 def test_a_notebook_that_has_gone_is_marked_at_its_first_line():
     assert ",line=1," in github.render(report_of(leak("a.ipynb", cell=2)))
+
+
+def test_junit_does_not_pass_a_file_that_was_not_analysed():
+    report = report_of(files=["clean.py", "large.py"], unanalysed={"large.py"})
+    root = ElementTree.fromstring(junit.render(report))
+    assert [len(suite.findall(".//skipped")) for suite in root] == [0, 1]

@@ -411,3 +411,8 @@ def test_no_input_raises_or_gives_a_position_outside_the_text(seed=0, rounds=600
                 lines = range(1, cell.text.count("\n") + 2)
                 placed = (node for node in ast.walk(cell.tree) if hasattr(node, "lineno"))
                 assert all(node.lineno in lines for node in placed), cell.text
+
+
+def test_a_mistake_in_an_exported_magic_is_reported_on_its_line():
+    found = problem(script("a = 1\nget_ipython().run_cell_magic('time', '', 'b = 2\\nc = (')\n"))
+    assert (found.line, found.message.partition(":")[0]) == (2, "inside %time")

@@ -36,6 +36,8 @@ class Tag(Enum):
     """A new array whose length matches no set of rows, such as the zeros that start a sum."""
     DAY = auto()
     """Timestamps reduced to their day."""
+    ERASED = auto()
+    """A column whose values in this node's rows were set to missing."""
     FORECAST = auto()
     """What a model predicts for rows that it is not given."""
     WITH_OWN_ROW = auto()

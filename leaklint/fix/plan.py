@@ -268,6 +268,8 @@ class Plan:
             if rows[number].strip() or not closing:
                 result.append((rows[number], number if rows[number] == old[number - 1] else None))
             closing = False
+        if cell.text.startswith("%%") and not any(text.strip() for text, _ in result[1:]):
+            result = [("", None)]  # IPython refuses a cell magic with no body.
         origins = [origin for text, origin in result for _ in text.split("\n")]
         return Rewritten("\n".join(text for text, _ in result), origins)
 

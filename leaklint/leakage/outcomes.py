@@ -13,6 +13,7 @@ from leaklint.dataflow.graph import Graph
 from leaklint.dataflow.nodes import Kind, Label, Node, Tag
 from leaklint.dataflow.origins import Origin, name_of, origins, same_column
 from leaklint.dataflow.rows import Rows, disjoint, overlap
+from leaklint.leakage.reading import is_erased
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,8 @@ def _predecessors(visit: _Visit, forbidden: Forbidden, held: Rows) -> Iterable[_
         return [_Visit(node.parents[0], path, inflow)]
     if kind is Kind.PHI:
         return [_Visit(parent, labels, inflow) for parent in node.parents]
+    if is_erased(node, held):
+        return []
     kept = [_Visit(parent, labels, inflow) for parent in node.parents[:1] if kind is Kind.CHANGE]
     if node.rows is not None and disjoint(node.rows, held):
         return kept

@@ -8,7 +8,16 @@ from leaklint.dataflow.events import Split, Train
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import Kind, Node, Tag
 from leaklint.dataflow.origins import Origin, name_of, origins
-from leaklint.dataflow.rows import ZERO, Cut, Interval, Partition, PartitionKind, bounds
+from leaklint.dataflow.rows import (
+    ZERO,
+    Cut,
+    Interval,
+    Partition,
+    PartitionKind,
+    Rows,
+    bounds,
+    within,
+)
 from leaklint.leakage.boundary import Boundary, Leak
 
 _ONE_ROW_EACH = (PartitionKind.DISTINCT, PartitionKind.GROUPING)
@@ -22,7 +31,19 @@ def reads_held_out_rows(leak: Leak, graph: Graph) -> bool:
         or _is_out_of_fold(leak, graph)
         or _stays_within_groups(leak, graph)
         or _is_one_sample(leak)
+        or _reads_erased(leak)
     )
+
+
+def is_erased(column: Node, rows: Rows) -> bool:
+    """Whether a column was just set to missing in all these rows, so that statistics skip them."""
+    return column.tag is Tag.ERASED and column.rows is not None and within(rows, column.rows)
+
+
+def _reads_erased(leak: Leak) -> bool:
+    learn, read = leak.learn, leak.learn.reads.columns.only
+    skips_gaps = learn.learns in ("values", "fill") and learn.outcome is None
+    return bool(read and skips_gaps and is_erased(read, leak.boundary.held))
 
 
 def _reads_only_the_past(leak: Leak) -> bool:

@@ -197,6 +197,15 @@ def test_only_the_source_of_edited_cells_changes(leaklint, indent, as_lines):
     assert path.read_bytes() == notebook(start, "X.head()", below)
 
 
+def test_a_cell_magic_goes_with_its_last_statement(leaklint):
+    *start, step, split = LEAKY.splitlines()
+    texts = "\n".join(start), f"%%time\n{step}\n", split
+    cells = [{"cell_type": "code", "source": each} for each in texts]
+    Path("a.ipynb").write_text(json.dumps({"cells": cells}))
+    assert leaklint("--fix", "a.ipynb")[0] == 0
+    assert json.loads(Path("a.ipynb").read_text())["cells"][1]["source"] == ""
+
+
 def test_a_cell_in_the_second_worksheet_of_an_old_notebook_is_found(leaklint):
     def notebook(text):
         cells = [{"cell_type": "markdown", "source": "# a"}, {"cell_type": "code", "input": [text]}]

@@ -10,6 +10,7 @@ from leaklint.dataflow.table import Form, Table
 from leaklint.interpreter.execution.operators import SYMBOLS, binary
 from leaklint.interpreter.values.base import Const, Items, Value, constant
 from leaklint.interpreter.values.data import Data
+from leaklint.interpreter.values.mappings import Map
 from leaklint.interpreter.values.numbers import Number
 from leaklint.interpreter.values.sequences import Seq, extend, unpacked
 from leaklint.interpreter.values.unions import not_none
@@ -83,7 +84,7 @@ def _parts(interp: Interpreter, targets: list[ast.expr], value: Value) -> list[V
 
 
 def augment(interp: Interpreter, node: ast.AugAssign) -> None:
-    """`target += value`, which changes a list or data in place."""
+    """`target += value`, which changes a list, a dictionary or data in place."""
     old, value = interp.evaluate(node.target), interp.evaluate(node.value)
     interp.syntax = node
     if type(old) is Seq and old.kind == "list" and isinstance(node.op, ast.Add):
@@ -97,6 +98,8 @@ def augment(interp: Interpreter, node: ast.AugAssign) -> None:
     )
     if whole_array and isinstance(node.target, ast.Name):
         old.set_item(interp, Const(Ellipsis), new)
+    elif type(old) is Map and type(new) is Map:
+        interp.heap.write(old, new.content)
     else:
         assign(interp, node.target, new)
 
@@ -108,6 +111,8 @@ def delete(interp: Interpreter, target: ast.expr) -> None:
         owner, key = interp.evaluate(target.value), interp.evaluate(target.slice)
         interp.syntax = target
         owner.delete_item(interp, key)
+    elif isinstance(target, ast.Attribute):
+        interp.evaluate(target.value).delete_attribute(interp, target.attr)
     elif isinstance(target, (ast.Tuple, ast.List)):
         for element in target.elts:
             delete(interp, element)

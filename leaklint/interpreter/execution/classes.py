@@ -179,6 +179,9 @@ class Instance(Value):
         else:
             interp.invoke(setter, self, value)
 
+    def delete_attribute(self, interp: Interpreter, name: str) -> None:
+        self.attributes.set(interp, name, None)
+
     def method(self, call: Call, name: str) -> Value:
         stored = self.attributes.get(name)
         return (

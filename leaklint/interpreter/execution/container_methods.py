@@ -139,6 +139,9 @@ def map_method(call: Call, mapping: Map, name: str) -> Value:
         case "update", _:
             interp.heap.write(mapping, mapping.content | dictionary(call).content)
             return NONE
+        case "clear", _:
+            interp.heap.write(mapping, {})
+            return NONE
         case "copy", _:
             return Map(mapping.content, setting=mapping.setting)
     return interp.libraries.container_method(call, mapping, name)

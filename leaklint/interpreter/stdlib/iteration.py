@@ -28,7 +28,7 @@ from leaklint.interpreter.values.contents import tables_in
 from leaklint.interpreter.values.data import Data, length_of
 from leaklint.interpreter.values.mappings import Map
 from leaklint.interpreter.values.numbers import Number, Range, counter
-from leaklint.interpreter.values.sequences import Seq, SeqKind, chained, list_of, tuple_of
+from leaklint.interpreter.values.sequences import Seq, SeqKind, chained, list_of, some_of, tuple_of
 
 
 def length(interp: Interpreter, value: Value) -> Value:
@@ -171,9 +171,20 @@ def starmap(interp: Interpreter, function: Value, items: Items) -> Value:
     return Seq(items._replace(known=known, rest=rest))
 
 
-@handles("filter", needs=2)
+@handles("filter", "itertools.filterfalse", "itertools.takewhile", "itertools.dropwhile", needs=2)
 def _filter(call: Call) -> Value:
-    return Seq(call.args[1].items(call.interp)._replace(exact=False))
+    return Seq(some_of(call.interp, call.args[1].items(call.interp)))
+
+
+@handles("itertools.compress")
+def _compress(call: Call) -> Value:
+    return Seq(some_of(call.interp, call.args[0].items(call.interp)))
+
+
+@handles("itertools.islice", needs=2)
+def _islice(call: Call) -> Value:
+    span = call.interp.call_external(call.without_first(), "builtins.slice")
+    return Seq(call.args[0].items(call.interp)).item(call.interp, span)
 
 
 @handles("reversed")

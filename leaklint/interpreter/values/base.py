@@ -57,6 +57,9 @@ class Value:
     def set_attribute(self, interp: Interpreter, name: str, value: Value) -> None:
         pass
 
+    def delete_attribute(self, interp: Interpreter, name: str) -> None:
+        pass
+
     def method(self, call: Call, name: str) -> Value:
         return self.attribute(call.interp, name).call(call)
 

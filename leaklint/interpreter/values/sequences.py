@@ -137,7 +137,7 @@ class Seq(Slot[Items], Value):
                 self, items._replace(known=items.known[:gone] + items.known[gone + 1 :])
             )
         else:
-            interp.heap.write(self, items._replace(exact=False))
+            interp.heap.write(self, some_of(interp, items))
 
     def append(self, interp: Interpreter, value: Value) -> None:
         items, context = self.content, interp.context
@@ -293,6 +293,15 @@ def many(value: Value) -> Seq:
 
 def with_rest(interp: Interpreter, items: Items, value: Value) -> Items:
     return items._replace(rest=value if items.rest is None else interp.any_of([items.rest, value]))
+
+
+def some_of(interp: Interpreter, items: Items) -> Items:
+    """An unknown share of the items, and so of the rows that they stand for."""
+    site = interp.site()
+    rest = items.rest and map_rows(
+        items.rest, lambda table: table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, site))
+    )
+    return items._replace(rest=rest, exact=False)
 
 
 def chained(interp: Interpreter, first: Items, second: Items) -> Items:

@@ -15,7 +15,6 @@ from leaklint.interpreter.api import (
     ColumnNames,
     Const,
     Data,
-    External,
     Interpreter,
     Map,
     Opaque,
@@ -37,7 +36,7 @@ from leaklint.libraries.frames.learning import learn, self_applied
 from leaklint.libraries.frames.masks import missing
 from leaklint.libraries.frames.row_keys import take_rows
 from leaklint.libraries.frames.statistics import across_rows, along_other_dimension
-from leaklint.libraries.frames.storing import in_place, result, store, with_columns_set
+from leaklint.libraries.frames.storing import in_place, is_missing, result, store, with_columns_set
 from leaklint.libraries.frames.tables import (
     as_table,
     assume_data,
@@ -60,11 +59,6 @@ _NEIGHBOURS: dict[object, Literal["earlier", "later"]] = {
     "backward": "later",
     "nearest": "later",
 }
-
-
-def _is_missing(value: Value | None) -> bool:
-    named = isinstance(value, External) and value.name.lower().endswith((".nan", ".na"))
-    return named or value is None
 
 
 @method("isnan isna isnull is_null is_nan isNull notna notnull is_not_null is_not_nan isNotNull")
@@ -191,13 +185,13 @@ def _replace(call: Call, data: Data, name: str) -> Value:
     if table.is_unknown and given.node is None and not call.keywords:
         return interp.libraries.unknown_call(call, data)
     # Replacing one sentinel value with a statistic is imputation, whatever the sentinel.
-    fills = new is not None and (_is_missing(old) or type(old) is Const)
+    fills = new is not None and (is_missing(old) or type(old) is Const)
     if new is None and type(old) is Map:
         entries = list(old.content.values())
         if entries and all(type(value) is Map for _, value in entries):
             by_column = Map({k.key(): (k, opaque(v.history(interp))) for k, v in entries})
             return result(call, data, _filled(interp, table, by_column, "values"))
-        fills = any(_is_missing(key) for key, _ in entries)
+        fills = any(is_missing(key) for key, _ in entries)
     return result(call, data, _filled(interp, table, given, "fill" if fills else "values"))
 
 

@@ -20,6 +20,7 @@ from leaklint.interpreter.api import (
     Range,
     Seq,
     Slice,
+    Unknown,
     Value,
     constant,
     entries_of,
@@ -73,6 +74,23 @@ def _slice(call: Call, data: Data, name: str) -> Value:
     start, length = call.get(0, "offset") or Const(0), call.get(1, "length")
     stop = NONE if length is None else Number(start.as_symbolic() + length.as_symbolic())
     return Data(take_rows(call.interp, data.content, Slice(start, stop)))
+
+
+@method("truncate between_time at_time")
+def _some_labels(call: Call, data: Data, name: str) -> Value:
+    table = data.content
+    if table.form not in (Form.FRAME, Form.SERIES) or not across_rows(call.get(None, "axis")):
+        return call.interp.libraries.unknown_call(call, data)
+    span = Slice(call.get(0, "before") or NONE, call.get(1, "after") or NONE)
+    key = span if name == "truncate" else Unknown(term=call.interp.term(name, *call.values))
+    return data.attribute(call.interp, "loc").item(call.interp, key)
+
+
+@function("numpy", "compress")
+def _compress(call: Call, name: str) -> Value:
+    take = take_rows if across_rows(call.get(2, "axis")) else take_columns
+    table = as_table(call.interp, call.get(1, "a"))
+    return Data(take(call.interp, table, call.argument(0, "condition")))
 
 
 @method("take gather xs")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from leaklint.dataflow.columns import Columns, phi
 from leaklint.dataflow.events import Effect
-from leaklint.dataflow.nodes import Kind, Label, Node
+from leaklint.dataflow.nodes import Kind, Label, Node, Tag
 from leaklint.dataflow.origins import name_of
 from leaklint.dataflow.rows import ONE, ZERO, PartitionKind, Rows, SymbolicInt, disjoint, within
 from leaklint.dataflow.table import Form, Table, merge_history
@@ -15,6 +15,7 @@ from leaklint.interpreter.api import (
     Call,
     Const,
     Data,
+    External,
     Interpreter,
     Number,
     Seq,
@@ -24,6 +25,7 @@ from leaklint.interpreter.api import (
     apply_learned,
     collected,
     constant,
+    is_none,
     opaque,
     tables_in,
     tuple_of,
@@ -299,8 +301,14 @@ def _with_part_set(
             either = phi(interp, written)
             changes[label] = interp.add_node(Kind.ASSIGN, (either,), table.rows, label)
         else:
-            changes[label] = interp.add_node(Kind.CHANGE, (old, *influences), part.rows)
+            tag = Tag.ERASED if is_missing(value) else None
+            changes[label] = interp.add_node(Kind.CHANGE, (old, *influences), part.rows, tag=tag)
     return table.with_columns(columns.put(interp, changes))
+
+
+def is_missing(value: Value | None) -> bool:
+    named = isinstance(value, External) and value.name.lower().endswith((".nan", ".na"))
+    return named or is_none(value)
 
 
 def _other_halves(a: Rows | None, b: Rows) -> bool:

@@ -42,7 +42,7 @@ from leaklint.libraries.state import model_state
 
 _PATH_NAMES = ("filepath_or_buffer", "path", "path_or_buf", "source", "file", "fname", "filename")
 _WHOLE_TABLE = re.compile(r'\s*(?:select\s+\*\s+from\s+)?(?:\w+\.)?"?(\w+)"?[\s;]*', re.IGNORECASE)
-_ROW_CHOICES = ("nrows", "skiprows", "n_rows", "max_rows", "filters")
+_ROW_CHOICES = ("nrows", "skiprows", "skipfooter", "n_rows", "max_rows", "filters")
 
 
 @function("builtins gzip bz2 lzma io", "open")
@@ -242,6 +242,7 @@ def _dump(call: Call, name: str) -> Value:
 
 
 @function("shutil", "copy copy2 copyfile move")
+@function("os", "rename replace")
 def _copy_file(call: Call, name: str) -> Value:
     interp, source, target = call.interp, call.argument(0, "src"), call.argument(1, "dst")
     if (value := last_written(interp, source)) is not None or places(interp, source)[0].name:

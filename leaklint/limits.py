@@ -121,8 +121,9 @@ STRING_LENGTH = 1_000
 LARGEST_NUMBER = 1e15
 SYMBOLIC_TERMS = 8
 """The terms of a symbolic integer."""
-ROW_ALTERNATIVES = 24
-"""The sets of rows that one table may hold, depending on the path taken."""
+ROW_ALTERNATIVES = 22
+"""The sets of rows that one table may hold, besides one for each path that is joined. Joins of
+joins would otherwise multiply them."""
 ROW_SET_TERMS = 64
 """The terms of a union of row sets."""
 NAMED_COLUMNS = 2_000

@@ -179,7 +179,8 @@ def _join_rows(guarded: Guarded[Rows]) -> Rows:
         return widest.narrow(
             PartitionKind.CLEANING if is_uniform else PartitionKind.UNKNOWN, tuple(distinct)
         )
-    if sum(rows.width for rows, _ in conditional) > limits.ROW_ALTERNATIVES:
+    width = sum(rows.width for rows, _ in conditional)
+    if width > min(limits.ROW_ALTERNATIVES + len(conditional), limits.ROW_SET_TERMS):
         shared = (
             each for each in widest.lineage() if all(each in rows.lineage() for rows in distinct)
         )

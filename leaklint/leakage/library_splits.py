@@ -51,7 +51,7 @@ class Splits:
         return partition in self._discarded
 
     def sampling(self, tested: Iterable[Train]) -> set[Partition]:
-        """The partitions that only subsample the training data: their second side is unused."""
+        """The partitions that only subsample the training data: their second side is no test."""
         trained = {cut for train in self._trains for cut in train.rows.cuts}
         tested_elsewhere = {cut.partition for train in tested for cut in train.rows.cuts}
         # Unless the model is tested elsewhere, a later program may test it on a kept side.
@@ -68,6 +68,10 @@ class Splits:
         second = split.partition.side(1)
         if split.folds or split.rows is None or second in self._predicted:
             return True
+        if any(
+            each.supervised and each.rows.side_of(split.partition) == 1 for each in self._trains
+        ):
+            return False  # Each side trains a model of its own.
         return split.rows.take(second) in self._wanted
 
     def _swapped_partitions(self, trained: list[Rows]) -> set[Partition]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from leaklint.dataflow.events import Learn
-from leaklint.dataflow.rows import PartitionKind
+from leaklint.dataflow.rows import PartitionKind, overlap
 from leaklint.findings import Assumption
 from leaklint.leakage.boundary import Boundary
 from leaklint.leakage.guesses import NO_MODEL
@@ -30,6 +30,8 @@ def check(program: Program) -> Iterator[Violation]:
         for cut in boundary.held.cuts & boundary.training.cuts:
             copying = cut.partition.key
             if cut.partition.kind is PartitionKind.COPYING and isinstance(copying, Learn):
+                if boundary.folds and boundary.split and not overlap(copying.rows, boundary.held):
+                    continue  # Predefined folds may hold out only the rows that were added later.
                 doubts = tuple(_guesses(copying, boundary))
                 explain = partial(_explain, copying, boundary)
                 yield Violation(copying.site, explain, boundary, copying, assumptions=doubts)

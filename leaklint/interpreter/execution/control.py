@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from leaklint.dataflow.graph import upstream
 from leaklint.dataflow.nodes import SCORED, Kind, Node
-from leaklint.dataflow.rows import SymbolicInt
+from leaklint.dataflow.rows import SymbolicInt, Term
 from leaklint.dataflow.table import merge_history
 from leaklint.interpreter.core import Nested
 from leaklint.interpreter.values.base import NONE, Condition, Value
@@ -42,9 +42,9 @@ def fork_on(interp: Interpreter, test: Value, *paths: Callable[[], Value | None]
     if type(test) is Condition and test.outcomes:
         return interp.fork(list(zip(paths, test.outcomes, strict=True)))
     key, sides = test.key(), (True, False)
-    if isinstance(key, tuple) and key[:1] in (("not",), ("~",)):
-        key, sides = key[1], (False, True)
-    match key.term if type(key) is Nested else key:
+    while isinstance(term := _unnested(key), tuple) and term[:1] in (("not",), ("~",)):
+        key, sides = term[1], sides[::-1]
+    match term:
         case "==", subject, str(text):
             branch = interp.condition_where(subject, text).branch
         case "==", Nested(term=("%", SymbolicInt() as place, _)), _:
@@ -58,6 +58,10 @@ def fork_on(interp: Interpreter, test: Value, *paths: Callable[[], Value | None]
     return interp.fork(
         [(path, branch.outcome(side)) for path, side in zip(paths, sides, strict=True)]
     )
+
+
+def _unnested(key: Term) -> Term:
+    return key.term if type(key) is Nested else key
 
 
 def tests_missing(test: Value) -> bool:

@@ -74,6 +74,8 @@ class SplitterSpec:
     ordered: bool = False
     """Held-out rows always come after the training rows."""
     positional: tuple[str, ...] = ("n_splits",)
+    predefined: bool = False
+    """The caller lists the held-out rows, so some rows may be in no test fold."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ _REPEATED_FOLDS = SplitterSpec(shuffles=True, positional=("n_splits", "n_repeats
 _RANDOM_CUTS = SplitterSpec(
     shuffles=True, positional=("n_splits", "test_size", "train_size", "random_state")
 )
+_GIVEN = SplitterSpec(shuffles=False, predefined=True)
 _BY_GROUP = SplitterSpec(shuffles=False, grouped=True)
 
 TABLE: dict[str, Spec] = {
@@ -20,9 +21,7 @@ TABLE: dict[str, Spec] = {
     "sklearn.model_selection.LeaveOneOut": SplitterSpec(shuffles=False, positional=()),
     "sklearn.model_selection.LeavePGroupsOut": replace(_BY_GROUP, positional=("n_groups",)),
     "sklearn.model_selection.LeavePOut": SplitterSpec(shuffles=False, positional=("p",)),
-    "sklearn.model_selection.PredefinedSplit": SplitterSpec(
-        shuffles=False, positional=("test_fold",)
-    ),
+    "sklearn.model_selection.PredefinedSplit": replace(_GIVEN, positional=("test_fold",)),
     "sklearn.model_selection.RepeatedKFold": _REPEATED_FOLDS,
     "sklearn.model_selection.RepeatedStratifiedKFold": _REPEATED_FOLDS,
     "sklearn.model_selection.ShuffleSplit": _RANDOM_CUTS,
@@ -38,7 +37,7 @@ TABLE: dict[str, Spec] = {
     ),
     "mlxtend.evaluate.BootstrapOutOfBag": SplitterSpec(shuffles=True),
     "mlxtend.evaluate.GroupTimeSeriesSplit": replace(_BY_GROUP, ordered=True, positional=()),
-    "mlxtend.evaluate.PredefinedHoldoutSplit": SplitterSpec(False, positional=("valid_indices",)),
+    "mlxtend.evaluate.PredefinedHoldoutSplit": replace(_GIVEN, positional=("valid_indices",)),
     "mlxtend.evaluate.RandomHoldoutSplit": SplitterSpec(shuffles=True, positional=("valid_size",)),
 }
 

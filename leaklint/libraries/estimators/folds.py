@@ -67,6 +67,7 @@ class Splitter(Value):
             folds=count != 1,
             shuffled=shuffled,
             ordered=spec.ordered,
+            predefined=spec.predefined,
             grouped=spec.grouped if self.known else None,
             groups=table_of(interp, groups),
         )
@@ -81,7 +82,7 @@ class Splitter(Value):
     def _folds(self, interp: Interpreter, X: Table, groups: Value | None) -> Seq:
         partition = self.divide(interp, [X], groups, self.name)
         once = constant(self.params.get("n_splits")) == 1
-        if not (once or self.spec.ordered):
+        if not (once or self.spec.ordered or self.spec.predefined):
             partition.next_fold = partition.next_fold or Partition(PartitionKind.RANDOM)
             fold = Split(
                 Kind.SPLIT,

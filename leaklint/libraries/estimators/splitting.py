@@ -39,6 +39,7 @@ def split(
     shuffled: bool = True,
     folds: bool = False,
     ordered: bool = False,
+    predefined: bool = False,
     grouped: bool | None = False,
     groups: Table | None = None,
 ) -> Partition:
@@ -48,7 +49,7 @@ def split(
     draw = (seed_key or interp.site()) if shuffled else None
     # Every row is held out by some fold, so folds overlap any subset as a random split does.
     is_random = shuffled or folds or tables[0].rows.shuffled
-    kind = PartitionKind.RANDOM if is_random else PartitionKind.ORDER
+    kind = PartitionKind.RANDOM if is_random and not predefined else PartitionKind.ORDER
     partition = interp.graph.partition(kind, (what, draw, settings, tables[0].rows), seed_key)
     if grouped and groups and groups.columns.only:
         interp.graph.deciding_column[partition] = groups.columns.only

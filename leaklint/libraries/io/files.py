@@ -121,6 +121,8 @@ def _load(call: Call, name: str) -> Value:
     named, number = path_of(path), 0
     if isinstance(path, OpenFile):  # Each load from an open file gives the next object in it.
         number, path.loads = path.loads, path.loads + 1
+    if type(named) is UnionValue and number == 0:
+        return named.each(interp, lambda one: _load(Call(interp, [one], call.keywords), name))
     if (value := part_of(interp, last_written(interp, path), Const(number))) is not None:
         return value
     if type(named) is Data and named.content.per_row:

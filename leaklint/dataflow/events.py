@@ -55,6 +55,8 @@ class Learn(Node):
     """Where the user's own transformer does its learning."""
     in_loop: bool = False
     transforms_new_rows: bool = True
+    overwrites: bool = False
+    """It was made with `copy=False`."""
     remedy: str = ""
     """What to do in its library, if not to fit and transform. It may name `{training}`."""
     names_columns: bool = False

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from leaklint.dataflow.events import Learn
 from leaklint.dataflow.graph import Graph, upstream
 from leaklint.dataflow.nodes import Kind
 from leaklint.dataflow.rows import PartitionKind
-from leaklint.dataflow.site import Site, calls_in
 from leaklint.fix.refusal import FIXED_RULES, NO_FIX_FOR_RULE, NoFix
 from leaklint.fix.steps import Step, rows_cut, step_of
-from leaklint.fix.syntax import callee, overwrites, packages_of
+from leaklint.fix.syntax import packages_of
 from leaklint.leakage.boundary import Boundary
 from leaklint.leakage.violations import Violation
 from leaklint.settings.selection import Rule
@@ -22,7 +21,7 @@ from leaklint.source.parsing import Cell
 Paths = Sequence[tuple[Rule, Violation]]
 """The leaks through one call, the surest first."""
 OTHER_FRAMES = {"polars", "pyspark", "dask", "cudf", "cuml", "h2o", "vaex", "xarray", "ibis"}
-_SETS_COPY = re.compile(r"\bcopy\s*=")
+_HAS_OTHER_FRAMES: WeakKeyDictionary[ast.Module, bool] = WeakKeyDictionary()
 _CUTS = (PartitionKind.RANDOM, PartitionKind.ORDER, PartitionKind.POSITION)
 
 
@@ -56,7 +55,8 @@ def is_above_folds(learn: Learn, boundary: Boundary | None) -> bool:
 def is_likely(paths: Paths, graph: Graph) -> bool:
     """Whether the step is of a kind that usually has a fix. Raises `NoFix`."""
     learn = require_possible(paths)
-    step, runs = step_of(learn), {each.rows for each in graph.all(Learn) if each.site == learn.site}
+    step, here = step_of(learn), graph.learned_at[graph.taint_of(learn).bit_length()]
+    runs = {each.rows for each in here if type(each) is Learn}
     has_lookups = step is Step.TABLE and learn.site.callee() == "value_counts"
     if len(runs) > 1 or has_lookups or step is Step.BINS:
         return False
@@ -64,8 +64,7 @@ def is_likely(paths: Paths, graph: Graph) -> bool:
         return False
     sites = [learn.site, *filter(None, map(graph.read_at.get, learn.rows.sources))]
     cells = {cell for each in sites for cell in _and_above(each.cell)}
-    ran = [*sites, *calls_in(learn.stack)]
-    if any(_imports_other_frames(cell) or _turns_copy_off(cell, learn.what, ran) for cell in cells):
+    if learn.overwrites or any(map(_imports_other_frames, cells)):
         return False
     return all(_is_near(learn, rule.code, each.boundary) for rule, each in paths)
 
@@ -77,19 +76,10 @@ def _and_above(cell: Cell | None) -> Iterator[Cell]:
 
 
 def _imports_other_frames(cell: Cell) -> bool:
-    return any(OTHER_FRAMES.intersection(packages_of(each)) for each in cell.tree.body)
-
-
-def _turns_copy_off(cell: Cell, class_name: str, ran: list[Site]) -> bool:
-    """It reads only functions that hold one of these sites: the cache ignores edits to others."""
-    lines = [each.syntax.lineno for each in ran if each.cell is cell]
-    nodes: list[ast.AST] = [cell.tree] if _SETS_COPY.search(cell.text) else []
-    for node in nodes:
-        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            if not any(node.lineno <= line <= (node.end_lineno or 0) for line in lines):
-                continue
-        nodes += ast.iter_child_nodes(node)
-    return any(callee(each) == class_name and overwrites(each) for each in nodes)
+    if cell.tree not in _HAS_OTHER_FRAMES:  # It is asked for each finding.
+        imported = (package for each in cell.tree.body for package in packages_of(each))
+        _HAS_OTHER_FRAMES[cell.tree] = not OTHER_FRAMES.isdisjoint(imported)
+    return _HAS_OTHER_FRAMES[cell.tree]
 
 
 def _is_near(learn: Learn, rule: str, boundary: Boundary | None) -> bool:

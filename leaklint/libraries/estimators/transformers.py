@@ -85,6 +85,7 @@ class Transformer(Estimator):
             form="fit",
             outcome=y if spec.supervised else None,
             transforms_new_rows=spec.transforms_new_rows,
+            overwrites=constant(self.params.get("copy")) is False,
         )
         adds = spec.second_fit == "adds" or interp.site().callee() == "partial_fit"
         self.remember(interp, node, add=adds)

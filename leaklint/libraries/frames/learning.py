@@ -46,6 +46,7 @@ class LearnDetails(TypedDict, total=False):
     direction: Literal["earlier", "later"]
     assumption: Assumption
     transforms_new_rows: bool
+    overwrites: bool
     names_columns: bool
     remedy: str
 

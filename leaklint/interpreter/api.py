@@ -1,7 +1,7 @@
 """All that library models may use of the interpreter. docs/architecture.md explains it."""
 
 from leaklint.interpreter.allowance import Allowance
-from leaklint.interpreter.core import BlindSpot, Interpreter, Nested
+from leaklint.interpreter.core import BlindSpot, Interpreter, unnested
 from leaklint.interpreter.execution.classes import Class, Factory, Instance, is_callable
 from leaklint.interpreter.execution.functions import Bound, Decorator, Function, Method
 from leaklint.interpreter.execution.imports import Imported, module_at
@@ -119,7 +119,7 @@ __all__ = [  # noqa: RUF022 (grouped by purpose)
     "joined_path",
     "path_method",
     "numeric",
-    "Nested",
+    "unnested",
     # State that a branch must undo and join, such as what an estimator has learned.
     "Slot",
     "Variable",

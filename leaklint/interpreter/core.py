@@ -84,6 +84,10 @@ class Nested:
     term: Term
 
 
+def unnested(key: Term) -> Term:
+    return key.term if type(key) is Nested else key
+
+
 class BlindSpot(NamedTuple):
     """A part of the project that could not be followed. It is reported if its data matters."""
 

@@ -18,12 +18,12 @@ from leaklint.interpreter.values.base import (
     history_of,
     opaque,
 )
-from leaklint.interpreter.values.contents import map_rows
 from leaklint.interpreter.values.mappings import Map
 from leaklint.interpreter.values.sequences import (
     Seq,
     chained,
     extend,
+    narrowed_rest,
     tuple_of,
     unpacked,
     with_rest,
@@ -99,10 +99,7 @@ def without(interp: Interpreter, items: Items, others: Items) -> Items:
 def reordered(interp: Interpreter, items: Items, reverses: bool = False) -> Items:
     if reverses and items.rest is None:
         return items._replace(known=items.known[::-1])
-    key = interp.site()
-    rest = items.rest and map_rows(
-        items.rest, lambda t: t.with_rows(t.rows.narrow(PartitionKind.SORTING, key))
-    )
+    rest = narrowed_rest(interp, items, PartitionKind.SORTING)
     if all(type(item) is Const for item in items.known):
         return items._replace(rest=rest, exact=False)
     return Items(rest=interp.pick([*items.known, *([rest] if rest else [])]), history=items.history)

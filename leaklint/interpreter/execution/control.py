@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from leaklint.dataflow.graph import upstream
 from leaklint.dataflow.nodes import SCORED, Kind, Node
-from leaklint.dataflow.rows import SymbolicInt, Term
+from leaklint.dataflow.rows import SymbolicInt
 from leaklint.dataflow.table import merge_history
-from leaklint.interpreter.core import Nested
+from leaklint.interpreter.core import Nested, unnested
 from leaklint.interpreter.values.base import NONE, Condition, Value
 from leaklint.interpreter.values.data import Data
 
@@ -42,7 +42,7 @@ def fork_on(interp: Interpreter, test: Value, *paths: Callable[[], Value | None]
     if type(test) is Condition and test.outcomes:
         return interp.fork(list(zip(paths, test.outcomes, strict=True)))
     key, sides = test.key(), (True, False)
-    while isinstance(term := _unnested(key), tuple) and term[:1] in (("not",), ("~",)):
+    while isinstance(term := unnested(key), tuple) and term[:1] in (("not",), ("~",)):
         key, sides = term[1], sides[::-1]
     match term:
         case "==", subject, str(text):
@@ -58,10 +58,6 @@ def fork_on(interp: Interpreter, test: Value, *paths: Callable[[], Value | None]
     return interp.fork(
         [(path, branch.outcome(side)) for path, side in zip(paths, sides, strict=True)]
     )
-
-
-def _unnested(key: Term) -> Term:
-    return key.term if type(key) is Nested else key
 
 
 def tests_missing(test: Value) -> bool:

@@ -284,12 +284,18 @@ def _rebind(interp: Interpreter, module: Module) -> None:
         return
     bound = names_of(line for cell in module.cells(interp) for line in cell.tree.body).bound
     for name in filter(bound.__contains__, own):
-        scope = module.scope(interp)
-        listed = scope.get("__all__")
+        listed = module.scope(interp).get("__all__")
         is_exported = listed is None or name in map(constant, listed.inner())
-        if is_exported and scope.get(name) and (value := module.find(interp, name)):
-            interp.pass_through(module.path, value)
+        if is_exported and (value := _bound_in(interp, module, name)):
             interp.scope.bind(interp, name, value)
+
+
+def _bound_in(interp: Interpreter, module: Module, name: str) -> Value | None:
+    """What `import *` takes from a module's own variables."""
+    value = module.scope(interp).get(name) and module.find(interp, name)
+    if value:
+        interp.pass_through(module.path, value)
+    return value
 
 
 def _starred(
@@ -301,8 +307,7 @@ def _starred(
         module = waiting.pop()
         if isinstance(module, Module) and module not in asked:
             asked.add(module)
-            if module.scope(interp).get(name) and (value := module.find(interp, name)):
-                interp.pass_through(module.path, value)
+            if value := _bound_in(interp, module, name):
                 for relay in (*asked, owner) if owner else asked:
                     stars = (each for each in relay.scope(interp).stars if each in asked)
                     relay.re_exports.update(each.path for each in stars if isinstance(each, Module))

@@ -23,7 +23,7 @@ from leaklint.interpreter.values.base import (
     constant,
     is_number,
 )
-from leaklint.interpreter.values.contents import holds_whole_table, map_tables
+from leaklint.interpreter.values.contents import holds_whole_table, map_tables, one_at_a_time
 from leaklint.interpreter.values.numbers import counter
 
 if TYPE_CHECKING:
@@ -52,9 +52,11 @@ def loop(interp: Interpreter, items: Items, target: ast.expr | None, body: Block
         return continues.arrive(interp, body())
 
     which = target or interp.syntax
-    known, rest = items.known, items.rest and interp.pick([items.rest])
+    known, rest = items.known, items.rest
     if len(known) > 1 and context.unrolled * len(known) > _most_iterations(interp, known):
         known, rest = (), interp.pick(items.all)
+    elif rest is not None:
+        rest = one_at_a_time(interp, rest, object())
     context.unrolled *= len(known) or 1
     alive = True
     for item in known:

@@ -297,11 +297,13 @@ def with_rest(interp: Interpreter, items: Items, value: Value) -> Items:
 
 def some_of(interp: Interpreter, items: Items) -> Items:
     """An unknown share of the items, and so of the rows that they stand for."""
+    return items._replace(rest=narrowed_rest(interp, items, PartitionKind.UNKNOWN), exact=False)
+
+
+def narrowed_rest(interp: Interpreter, items: Items, kind: PartitionKind) -> Value | None:
+    """The summary item, once the code at this site has sorted or filtered its rows."""
     site = interp.site()
-    rest = items.rest and map_rows(
-        items.rest, lambda table: table.with_rows(table.rows.narrow(PartitionKind.UNKNOWN, site))
-    )
-    return items._replace(rest=rest, exact=False)
+    return items.rest and map_rows(items.rest, lambda t: t.with_rows(t.rows.narrow(kind, site)))
 
 
 def chained(interp: Interpreter, first: Items, second: Items) -> Items:

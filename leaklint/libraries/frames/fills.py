@@ -100,8 +100,11 @@ def _fills_every_gap(call: Call, table: Table, value: Value) -> bool:
     node = value.node if type(value) is Statistic else None
     is_average = isinstance(node, Learn) and node.what in ("mean", "median") and not node.by
     is_constant = type(value) is Const and value.value is not None
-    forms = (Form.SERIES, Form.FRAME) if is_constant else (Form.SERIES,) if is_average else ()
-    return table.form in forms and not call.get(None, "limit")
+    if call.get(None, "limit"):
+        return False
+    if table.form is Form.SERIES:
+        return is_constant or is_average
+    return table.form is Form.FRAME and is_constant
 
 
 def _filled(interp: Interpreter, table: Table, value: Value, effect: Effect) -> Table:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from leaklint import limits
-from leaklint.interpreter.api import Const, Interpreter, Nested, Value
+from leaklint.interpreter.api import Const, Interpreter, Value, unnested
 
 _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 _TELLING = re.compile(r"[^\W\d_]{3}.*\.\w+$")
@@ -89,7 +89,7 @@ def _parts(path: Value) -> tuple[tuple[Hashable, ...], str]:
 
 def _pieces(term: Hashable, depth: int) -> Iterator[Hashable]:
     """The text and the unknown parts of a string, however it was put together."""
-    match term.term if type(term) is Nested else term:
+    match unnested(term):
         case str() | PurePath() as text:
             yield str(text)
         case ("text" | "path" as kind, *operands) if depth < limits.PATH_DEPTH:

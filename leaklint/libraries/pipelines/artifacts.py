@@ -9,6 +9,7 @@ from leaklint.interpreter.api import Call, Const, Interpreter, Unknown, Value, j
 from leaklint.libraries.handlers import function
 from leaklint.libraries.io.paths import places, written_end
 from leaklint.libraries.io.storage import OpenFile, last_written, path_of, write, written_within
+from leaklint.libraries.wrappers import stateless
 
 
 class _Folder(NamedTuple):
@@ -50,9 +51,7 @@ class _Artifact(Value):
         return interp.unknown()
 
 
-@function("mlflow", "MlflowClient")
-def _mlflow_client(call: Call, name: str) -> Value:
-    return call.interp.external("mlflow.MlflowClient")
+stateless("mlflow", "MlflowClient", "mlflow.MlflowClient")
 
 
 @function("mlflow.MlflowClient", "download_artifacts")
@@ -73,9 +72,7 @@ def _dvc_file(call: Call, name: str) -> Value:
     return path if name == "get_url" else OpenFile(path, call.interp.site())
 
 
-@function("wandb", "init Api")
-def _init(call: Call, name: str) -> Value:
-    return call.interp.external("wandb.run")
+stateless("wandb", "init Api", "wandb.run")
 
 
 @function("wandb", "Artifact use_artifact artifact")

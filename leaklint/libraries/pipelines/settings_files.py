@@ -26,6 +26,7 @@ from leaklint.libraries.io.paths import places, written_end
 from leaklint.libraries.io.storage import OpenFile, file_behind, path_of
 from leaklint.libraries.pipelines.values import as_default, from_data, to_data
 from leaklint.libraries.state import model_state
+from leaklint.libraries.wrappers import stateless
 from leaklint.project.configs.files import SETTINGS_WORDS, USUAL_NAME, Problem
 from leaklint.project.configs.parsing import Format, RefusedError, format_of, gap
 from leaklint.project.configs.references import mapping, merged, resolved, select
@@ -106,9 +107,7 @@ function("json", "load loads")(_parser("json"))
 function("tomllib tomli toml tomlkit", "load loads parse")(_parser("toml"))
 
 
-@function("ruamel", "YAML")
-def _ruamel(call: Call, name: str) -> Value:
-    return call.interp.external("ruamel.yaml.YAML")
+stateless("ruamel", "YAML", "ruamel.yaml.YAML")
 
 
 @function("box", "Box ConfigBox")
